@@ -1,0 +1,37 @@
+package message
+
+// maxMemos bounds what one message remembers; the oldest entry gives way.
+const maxMemos = 24
+
+type memo[K comparable, V any] struct {
+	key   K
+	value V
+}
+
+// Remember returns the value kept with m under key, calling compute when there
+// is none. Counters and adapters use it so that a long history costs little on
+// the next turn.
+//
+// The value must follow from m and key alone and must not be changed
+// afterwards: compute may run more than once. As with context keys, use a key
+// type of your own.
+func Remember[K comparable, V any](m Message, key K, compute func() V) V {
+	if m.d == nil {
+		return compute()
+	}
+	if known := m.d.memo.Load(); known != nil {
+		for _, e := range *known {
+			if e, ok := e.(*memo[K, V]); ok && e.key == key {
+				return e.value
+			}
+		}
+	}
+	value := compute()
+	var kept []any
+	if known := m.d.memo.Load(); known != nil {
+		kept = (*known)[max(0, len(*known)-maxMemos+1):]
+	}
+	kept = append(kept[:len(kept):len(kept)], &memo[K, V]{key, value})
+	m.d.memo.Store(&kept)
+	return value
+}

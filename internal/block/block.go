@@ -1,0 +1,77 @@
+// Package block writes the tagged blocks that the library adds to a prompt, so
+// that text put inside one can neither close it nor forge another.
+package block
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The names of the blocks.
+const (
+	State        = "dynamic_state"
+	Injection    = "implicit_context"
+	Announcement = "announcement"
+	Guardrail    = "guardrail"
+	Handoff      = "handoff_notice"
+	Memory       = "memory"
+	MemoryEntry  = "memory_entry"
+	Skill        = "skill"
+	SkillList    = "available_skills"
+	Summary      = "conversation_summary"
+	Note         = "context_note"
+	Offloaded    = "offloaded_content"
+	Revision     = "context_update"
+	System       = "system_message"
+	Thinking     = "earlier_reasoning"
+	Transcript   = "transcript"
+	Turn         = "transcript_turn"
+)
+
+var names = []string{
+	State, Injection, Announcement, Guardrail, Handoff, Memory, MemoryEntry, Skill, SkillList,
+	Summary, Note, Offloaded, Revision, System, Thinking, Transcript, Turn,
+}
+
+var tag = regexp.MustCompile(`(?i)<([\s\p{Cf}]*/?[\s\p{Cf}]*(?:` + strings.Join(names, "|") + `)(?:[^\w<-]|$|\b))`)
+
+// Reserved reports whether name is one of the blocks' names, in any letter case.
+func Reserved(name string) bool { return slices.Contains(names, strings.ToLower(name)) }
+
+// Escape disarms the tags of our blocks in text. Every other character stays,
+// so code remains readable.
+func Escape(text string) string {
+	if !strings.Contains(text, "<") {
+		return text
+	}
+	return tag.ReplaceAllString(text, "&lt;$1")
+}
+
+// Wrap puts untrusted text in a block. The attributes are name and value in turn;
+// one with an empty value is left out.
+func Wrap(name, text string, attrs ...string) string { return Nest(name, Escape(text), attrs...) }
+
+// Nest puts text that is already safe, such as other blocks, in a block.
+func Nest(name, inner string, attrs ...string) string {
+	var b strings.Builder
+	b.WriteString("<" + name)
+	for i := 0; i+1 < len(attrs); i += 2 {
+		if attrs[i+1] != "" {
+			b.WriteString(" " + attrs[i] + `="` + Attr(attrs[i+1]) + `"`)
+		}
+	}
+	b.WriteString(">\n")
+	if inner != "" {
+		b.WriteString(inner)
+		b.WriteString("\n")
+	}
+	b.WriteString("</" + name + ">")
+	return b.String()
+}
+
+// Attr escapes an attribute's value.
+func Attr(value string) string {
+	return strings.ReplaceAll(html.EscapeString(value), "\n", "&#10;")
+}

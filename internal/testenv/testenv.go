@@ -1,0 +1,42 @@
+// Package testenv finds what some tests need from outside the repository.
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing skips the test with a message, or fails it under CI=true.
+func Missing(tb testing.TB, what string) {
+	tb.Helper()
+	if os.Getenv("CI") == "true" {
+		tb.Fatalf("%s is required under CI=true", what)
+	}
+	tb.Skipf("%s is absent", what)
+}
+
+// Root returns the repository's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// FindShared returns a path in the folder of recorded traffic that lies beside
+// the checkout, and whether it exists.
+func FindShared(elem ...string) (string, bool) {
+	path := filepath.Join(Root(), "..", "shared", filepath.Join(elem...))
+	_, err := os.Stat(path)
+	return path, err == nil
+}
+
+// Shared is FindShared for a test that cannot run without the path.
+func Shared(tb testing.TB, elem ...string) string {
+	tb.Helper()
+	path, ok := FindShared(elem...)
+	if !ok {
+		Missing(tb, filepath.Join("..", "shared", filepath.Join(elem...)))
+	}
+	return path
+}
