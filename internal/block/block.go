@@ -9,16 +9,17 @@ import (
 	"strings"
 )
 
-// The names of the blocks.
+// The names of the blocks. None is a word that code puts in angle brackets, as
+// C++ does with <memory>.
 const (
 	State        = "dynamic_state"
 	Injection    = "implicit_context"
 	Announcement = "announcement"
 	Guardrail    = "guardrail"
 	Handoff      = "handoff_notice"
-	Memory       = "memory"
+	Memory       = "saved_memory"
 	MemoryEntry  = "memory_entry"
-	Skill        = "skill"
+	Skill        = "active_skill"
 	SkillList    = "available_skills"
 	Summary      = "conversation_summary"
 	Note         = "context_note"
@@ -26,7 +27,7 @@ const (
 	Revision     = "context_update"
 	System       = "system_message"
 	Thinking     = "earlier_reasoning"
-	Transcript   = "transcript"
+	Transcript   = "conversation_transcript"
 	Turn         = "transcript_turn"
 )
 
@@ -35,7 +36,7 @@ var names = []string{
 	Summary, Note, Offloaded, Revision, System, Thinking, Transcript, Turn,
 }
 
-var tag = regexp.MustCompile(`(?i)<([\s\p{Cf}]*/?[\s\p{Cf}]*(?:` + strings.Join(names, "|") + `)(?:[^\w<-]|$|\b))`)
+var tag = regexp.MustCompile(`(?i)<([\s\p{Cf}]*/?[\s\p{Cf}]*(?:` + strings.Join(names, "|") + `)\b)`)
 
 // Reserved reports whether name is one of the blocks' names, in any letter case.
 func Reserved(name string) bool { return slices.Contains(names, strings.ToLower(name)) }
