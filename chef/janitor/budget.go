@@ -1,0 +1,75 @@
+package janitor
+
+import (
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/tokens"
+)
+
+// Budget says how full a request is, in tokens.
+type Budget struct {
+	_ struct{}
+	// Limit is the context window.
+	Limit int `json:"limit"`
+	// Reserve is the part of the window that is kept for the reply.
+	Reserve int `json:"reserve"`
+	// Trigger is the prompt size above which overflow runs.
+	Trigger int `json:"trigger"`
+	// Current is the size of the whole prompt: system prompt, tools, history
+	// and all that is added to them.
+	Current int `json:"current"`
+	// Remaining is Trigger minus Current, and negative when over.
+	Remaining int `json:"remaining"`
+}
+
+// Fits reports whether the prompt and the reply fit the window.
+func (b Budget) Fits() bool { return b.Limit == 0 || b.Current+b.Reserve <= b.Limit }
+
+// Calibration pairs the estimate of an earlier request with the size that the
+// provider reported for it. The zero value corrects nothing.
+type Calibration struct {
+	_         struct{}
+	Estimated int `json:"estimated"`
+	Reported  int `json:"reported"`
+}
+
+// Budget measures a request. Without a context window it counts nothing and
+// returns the zero Budget.
+func (j *Janitor) Budget(in Input) Budget {
+	if j.cfg.ContextWindow == 0 {
+		return Budget{}
+	}
+	return j.budget(in, in.Fixed+in.Attached+j.count(in, in.History))
+}
+
+func (j *Janitor) budget(in Input, estimate int) Budget {
+	b := Budget{Limit: j.cfg.ContextWindow, Reserve: in.Reserve, Current: j.correct(estimate, in.Calibration)}
+	b.Trigger = max(0, min(int(float64(b.Limit)*j.cfg.TriggerRatio+0.5), b.Limit-b.Reserve))
+	b.Remaining = b.Trigger - b.Current
+	return b
+}
+
+// correct trusts the report for what was measured and the estimate for what was
+// added since. A request that has shrunk keeps the same proportion.
+func (j *Janitor) correct(estimate int, c Calibration) int {
+	switch {
+	case c.Estimated <= 0 || c.Reported <= 0 || j.cfg.Usage == UsageEstimated:
+		return estimate
+	case c.Reported < c.Estimated && j.cfg.Usage == UsageLarger:
+		return estimate
+	case estimate >= c.Estimated:
+		return estimate + c.Reported - c.Estimated
+	}
+	return int(int64(estimate) * int64(c.Reported) / int64(c.Estimated))
+}
+
+func (j *Janitor) count(in Input, msgs []message.Message) int {
+	count := j.cfg.Count
+	if count == nil {
+		count = tokens.For(in.Profile).Message
+	}
+	total := 0
+	for _, m := range msgs {
+		total += count(m)
+	}
+	return total
+}

@@ -1,0 +1,138 @@
+package janitor
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// Trim drops the oldest steps and calls no model. It is the default strategy.
+func Trim() Strategy { return trim{} }
+
+type trim struct{}
+
+func (trim) Compact(_ context.Context, w Window) (Proposal, error) {
+	plan := w.Plan()
+	// Cutting at a user's turn, where one is near, leaves no reply without its question.
+	starts := steps.Starts(plan.Recent)
+	if i := slices.IndexFunc(starts, func(at int) bool { return plan.Recent[at].Role() == message.RoleUser }); i > 0 &&
+		w.Count(plan.Recent[:starts[i]]...) <= w.Keep/2 {
+		plan = splitAt(w.History, len(w.History)-len(plan.Recent)+starts[i])
+	}
+	if len(plan.fresh()) == 0 {
+		return Proposal{}, nil
+	}
+	// A summary that another strategy of a chain paid for outlives a trim.
+	standIn := slices.DeleteFunc(plan.Evict, func(m message.Message) bool { return !isSummary(m) })
+	if rest := slices.Concat(plan.Held, plan.Recent); len(standIn) == 0 && rest[0].Role() != message.RoleUser {
+		standIn = append(standIn, note(noteRemoved))
+	}
+	return Proposal{History: plan.Apply(standIn...)}, nil
+}
+
+// Reset drops all but the pinned messages, the user's current request and the
+// last step, and leaves a note that names the closed window. What it drops is
+// lost unless [Config.Archive] is set.
+func Reset() Strategy { return reset{} }
+
+type reset struct{}
+
+func (reset) Compact(_ context.Context, w Window) (Proposal, error) {
+	w.Keep = 0
+	plan := w.Plan()
+	if len(plan.fresh()) == 0 {
+		return Proposal{}, nil
+	}
+	text := "A new context starts here. The messages of window " + w.runner().state.Window.ID() + " were removed."
+	return Proposal{History: plan.Apply(note(text))}, nil
+}
+
+// Chain tries strategies in order, each on the result of the one before, until
+// the request is under the trigger. One that fails is passed over.
+func Chain(strategies ...Strategy) Strategy { return chain(slices.Clone(strategies)) }
+
+type chain []Strategy
+
+func (c chain) validate() error {
+	if len(c) == 0 {
+		return errors.New("a Chain needs at least one strategy")
+	}
+	return nil
+}
+
+func (c chain) Compact(ctx context.Context, w Window) (Proposal, error) {
+	p := w.runner()
+	result := Proposal{History: w.History}
+	for _, s := range c {
+		next, err := p.try(ctx, s, result.History)
+		if err != nil {
+			return Proposal{}, err
+		}
+		if result.History = next.History; next.Summary != "" {
+			result.Summary = next.Summary
+		}
+		// A new context is only begun once messages have left.
+		if !p.over(result.History) && (!w.Forced || len(evicted(w.History, result.History)) > 0) {
+			break
+		}
+	}
+	return result, nil
+}
+
+// Server leaves compaction to a provider that can do it (Anthropic and OpenAI
+// Responses), from the trigger on, and stops sending what the provider's summary
+// covers. The fallback runs for other providers, for a new context, and when the
+// request would not fit. A nil fallback is [Trim].
+func Server(fallback Strategy) Strategy {
+	if fallback == nil {
+		fallback = Trim()
+	}
+	return server{fallback}
+}
+
+type server struct{ fallback Strategy }
+
+func delegates(s Strategy) bool {
+	_, ok := find[server](s)
+	return ok
+}
+
+func (s server) Compact(ctx context.Context, w Window) (Proposal, error) {
+	p, history := w.runner(), w.History
+	if !p.in.Profile.ServerCompaction {
+		return p.try(ctx, s.fallback, history)
+	}
+	if at := p.lastCompaction(history); at > steps.Lead(history) {
+		// The provider reads nothing ahead of its summary, so what must stay goes behind it.
+		starts := append(steps.Starts(history), len(history))
+		i, exact := slices.BinarySearch(starts, at)
+		if !exact {
+			i--
+		}
+		plan, step := splitAt(history, starts[i]), starts[i+1]-starts[i]
+		if step < len(plan.Recent) || history[len(history)-1].Role() != message.RoleAssistant {
+			history = slices.Concat(plan.Lead, plan.Recent[:step], plan.Held, plan.Recent[step:])
+		}
+	}
+	if w.Forced || !p.fits(history) {
+		return p.try(ctx, s.fallback, history)
+	}
+	p.result.Reason = "left to the provider"
+	return Proposal{History: history}, nil
+}
+
+// lastCompaction returns the index of the last message that holds a summary by
+// the target's provider, or -1.
+func (p *pass) lastCompaction(history []message.Message) int {
+	for at, m := range slices.Backward(history) {
+		for i := range m.Len() {
+			if part := m.Part(i); part.Kind() == message.KindCompaction && part.Origin().Format == p.in.Profile.Format {
+				return at
+			}
+		}
+	}
+	return -1
+}

@@ -1,0 +1,137 @@
+package janitor
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/internal/block"
+)
+
+// Clear is a strategy that empties old tool results and removes old thinking,
+// with no model and no message lost. Pinned steps and the last step stay whole.
+//
+// In a [Chain], a summariser after it sees only what it left, so clear tool
+// results there only for tools whose output does not matter later.
+type Clear struct {
+	_ struct{}
+	// ToolResults replaces the content of tool results with a short note.
+	ToolResults bool
+	// KeepRecent spares that many of the latest results that would be cleared.
+	KeepRecent int
+	// Only, if set, names the tools whose results are cleared. Except names
+	// tools whose results never are, and wins.
+	Only, Except []string
+	// Thinking removes reasoning parts. Signatures on other parts stay.
+	Thinking bool
+	// ThinkTags removes the <think> element that opens a reply of some models.
+	ThinkTags bool
+}
+
+const clearedText = "This old tool result was cleared to save space."
+
+var thinkTag = regexp.MustCompile(`(?s)^\s*<think>.*?</think>\s*`)
+
+func (c Clear) validate() error {
+	switch {
+	case !c.ToolResults && !c.Thinking && !c.ThinkTags:
+		return errors.New("a Clear clears nothing without ToolResults, Thinking or ThinkTags")
+	case c.KeepRecent < 0:
+		return errors.New("a Clear's KeepRecent cannot be negative")
+	}
+	return nil
+}
+
+// Apply returns history with the old content cleared.
+func (c Clear) Apply(history []message.Message) []message.Message {
+	cleared, _ := c.apply(history, func(string) (string, error) { return clearedText, nil })
+	return cleared
+}
+
+// Compact implements Strategy. With [Config.Archive], each note cites its result.
+func (c Clear) Compact(ctx context.Context, w Window) (Proposal, error) {
+	p := w.runner()
+	history, err := c.apply(w.History, func(text string) (string, error) {
+		if !p.j.cfg.Archive {
+			return clearedText, nil
+		}
+		return clearedText + " " + citation(archiveURI(text)), p.archive(ctx, text)
+	})
+	return Proposal{History: history}, err
+}
+
+func (c Clear) apply(history []message.Message, noteFor func(text string) (string, error)) ([]message.Message, error) {
+	out := slices.Clone(history)
+	open := clearable(history)
+	type place struct{ message, part int }
+	var results []place
+	names := steps.NamesOf(history)
+	for i, m := range history {
+		for j := range m.Len() {
+			if p := m.Part(j); c.ToolResults && p.Kind() == message.KindToolResult && c.covers(names.Of(i, p)) {
+				results = append(results, place{i, j})
+			}
+		}
+	}
+	for _, at := range results[:max(0, len(results)-max(0, c.KeepRecent))] {
+		part := history[at.message].Part(at.part)
+		text := resultText(part)
+		if !open[at.message] || strings.HasPrefix(text, "<"+block.Note+">") || len(text) <= 2*len(clearedText) && !hasMedia(part) {
+			continue
+		}
+		text, err := noteFor(text)
+		if err != nil {
+			return nil, err
+		}
+		parts := out[at.message].Parts()
+		parts[at.part] = part.WithContent(message.TextPart(block.Wrap(block.Note, text)))
+		out[at.message] = out[at.message].WithParts(parts...)
+	}
+	for i, m := range out {
+		if open[i] && m.Role() == message.RoleAssistant {
+			out[i] = c.withoutThinking(m)
+		}
+	}
+	return out, nil
+}
+
+func (c Clear) covers(tool string) bool {
+	return !slices.Contains(c.Except, tool) && (len(c.Only) == 0 || slices.Contains(c.Only, tool))
+}
+
+func (c Clear) withoutThinking(m message.Message) message.Message {
+	var parts []message.Part
+	for _, p := range m.Parts() {
+		if c.ThinkTags && p.Kind() == message.KindText {
+			p = p.WithText(thinkTag.ReplaceAllString(p.Text(), ""))
+		}
+		if !c.Thinking || p.Kind() != message.KindReasoning {
+			parts = append(parts, p)
+		}
+	}
+	if cleared := m.WithParts(parts...); len(parts) > 0 && !cleared.Equal(m) {
+		return cleared
+	}
+	return m
+}
+
+// clearable marks the messages outside pinned steps and the last step.
+func clearable(history []message.Message) []bool {
+	open := make([]bool, len(history))
+	starts := steps.Starts(history)
+	for i := 0; i+1 < len(starts); i++ {
+		pinned := slices.ContainsFunc(history[starts[i]:starts[i+1]], message.Message.Pinned)
+		for at := starts[i]; at < starts[i+1]; at++ {
+			open[at] = !pinned
+		}
+	}
+	return open
+}
+
+func hasMedia(result message.Part) bool {
+	return slices.ContainsFunc(result.Content(), func(p message.Part) bool { return p.Kind() == message.KindMedia })
+}

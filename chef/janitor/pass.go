@@ -1,0 +1,156 @@
+package janitor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/internal/guard"
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// pass is one call of Compact.
+type pass struct {
+	j      *Janitor
+	in     Input
+	state  State
+	paused bool // the breaker is open
+
+	failed, succeeded bool // of the strategies that can fail
+	detached          bool
+	result            Result
+}
+
+func (p *pass) count(msgs ...message.Message) int { return p.j.count(p.in, msgs) }
+
+func (p *pass) budget(history []message.Message) Budget {
+	estimate := p.in.Fixed + p.count(history...)
+	if !p.detached {
+		estimate += p.in.Attached
+	}
+	return p.j.budget(p.in, estimate)
+}
+
+// fits leaves a little slack for what repair adds, which is not known yet.
+func (p *pass) fits(history []message.Message) bool {
+	b := p.budget(history)
+	b.Current += min(b.Limit/50, 256)
+	return b.Fits()
+}
+
+func (p *pass) over(history []message.Message) bool {
+	if p.j.cfg.ContextWindow == 0 {
+		return false
+	}
+	return p.budget(history).Remaining < 0
+}
+
+// room is the size that the history may have under the window.
+func (p *pass) room() int { return p.j.cfg.ContextWindow - p.in.Reserve - p.in.Fixed }
+
+func (p *pass) window(history []message.Message) Window {
+	w := Window{History: slices.Clone(history), Budget: p.budget(history), Forced: p.in.Force, pass: p}
+	if size := p.count(history...); !w.Forced && size > 0 {
+		// Keep is in estimated tokens of the history alone, whereas the budget also
+		// holds corrections and attached additions that grow with the history.
+		share := float64(size) / float64(max(size, w.Budget.Current-p.in.Fixed))
+		w.Keep = int(float64(max(0, w.Budget.Trigger-p.in.Fixed)) * p.j.cfg.KeepRatio * share)
+	}
+	return w
+}
+
+func (p *pass) run(ctx context.Context) (Output, error) {
+	history, cfg := p.in.History, p.j.cfg
+	delegated := cfg.ContextWindow > 0 && p.in.Profile.ServerCompaction && delegates(cfg.Strategy)
+	due := p.in.Force || p.over(history) || delegated && p.lastCompaction(history) > steps.Lead(history)
+	switch {
+	case due && p.in.Postpone && p.budget(history).Fits():
+		p.result.Reason = "postponed, since the request still fits"
+	case due:
+		var err error
+		if history, err = p.overflow(ctx, history); err != nil {
+			return Output{}, err
+		}
+	case cfg.ContextWindow > 0 && !delegated && !p.paused:
+		p.workAhead(ctx, history)
+	}
+	out := Output{History: history, State: p.state, Result: p.result, Detached: p.detached}
+	if delegated {
+		out.CompactAt = p.j.budget(p.in, 0).Trigger
+	}
+	return out, nil
+}
+
+func (p *pass) overflow(ctx context.Context, history []message.Message) ([]message.Message, error) {
+	if history = p.beforeCompress(ctx, history); !p.in.Force && len(history) > 0 && p.detached && !p.over(history) {
+		p.result.Reason = "OnBeforeCompress made room"
+		return history, nil
+	}
+	before, b := history, p.budget(history)
+	if p.j.host.Starting != nil {
+		p.j.host.Starting(ctx, len(history), b)
+	}
+	history, err := p.previewGiants(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	if p.in.Force || p.over(history) || !p.result.Details.Rescued {
+		proposal, err := p.try(ctx, p.j.cfg.Strategy, history)
+		if err != nil {
+			return nil, err
+		}
+		history, p.result.Summary = proposal.History, proposal.Summary
+		p.countOutcome()
+	}
+	if history, err = p.settle(ctx, before, history); err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(before, history, message.Message.Equal) {
+		p.announce(ctx, b.Current, history)
+	} else if p.result.Reason == "" {
+		p.result.Reason = "the strategy found nothing to remove"
+	}
+	return history, nil
+}
+
+func (p *pass) beforeCompress(ctx context.Context, history []message.Message) []message.Message {
+	hook := p.j.cfg.OnBeforeCompress
+	if hook == nil {
+		return history
+	}
+	replaced, err := guard.Value(func() ([]message.Message, error) {
+		return hook(ctx, slices.Clone(history), p.budget(history))
+	})
+	if err != nil {
+		p.j.host.Logger.WarnContext(ctx, "janitor: OnBeforeCompress failed", "error", err)
+		return history
+	}
+	if replaced == nil || slices.EqualFunc(history, replaced, message.Message.Equal) {
+		return history
+	}
+	p.detached = true
+	return slices.Clone(replaced)
+}
+
+// announce opens the next window, if messages left this one, and reports it.
+func (p *pass) announce(ctx context.Context, tokensBefore int, history []message.Message) {
+	d := &p.result.Details
+	if len(d.Messages) > 0 {
+		w := p.state.Window
+		p.state.Window = Lineage{Current: steps.Digest(w.ID(), d.Messages)[:16], Previous: w.ID(), Cuts: w.Cuts + 1}
+		p.state.AheadCount, p.state.AheadDigest = 0, ""
+	}
+	p.result.Compressed = true
+	d.TokensBefore, d.TokensAfter, d.Window = tokensBefore, p.budget(history).Current, p.state.Window
+	if hook := p.j.cfg.OnCompress; hook != nil && !p.in.Preview {
+		if err := guard.Call(func() error { return hook(ctx, p.result.Summary, len(d.Messages), d.Clone()) }); err != nil {
+			p.j.host.Logger.WarnContext(ctx, "janitor: OnCompress failed", "error", err)
+		}
+	}
+}
+
+// evicted returns the messages of before that after has neither whole nor edited.
+func evicted(before, after []message.Message) []message.Message {
+	shared := steps.Shared(before, after)
+	return steps.Missing(before[:len(before)-shared], after[:len(after)-shared])
+}

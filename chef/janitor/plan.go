@@ -1,0 +1,118 @@
+package janitor
+
+import (
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/chef/tokens"
+	"github.com/contextchef/contextchef/internal/block"
+)
+
+// sectionSummary labels the parts that stand for messages that have left.
+const sectionSummary = "summary"
+
+// Plan divides a history at a cut that splits no tool step.
+type Plan struct {
+	_ struct{}
+	// Lead is the system messages that open the history.
+	Lead []message.Message
+	// Span is everything from Lead up to the cut. It divides into Evict and Held.
+	Span []message.Message
+	// Evict is what may leave.
+	Evict []message.Message
+	// Held must stay: pinned steps and the user's current request.
+	Held []message.Message
+	// Recent is everything after the cut.
+	Recent []message.Message
+}
+
+// Split plans a cut that leaves at most keep tokens of recent messages, but
+// always the last step. A nil count counts with OpenAI's o200k_base.
+func Split(history []message.Message, keep int, count func(message.Message) int) Plan {
+	if count == nil {
+		count = tokens.For(target.Profile{}).Message
+	}
+	cut, size := len(history), 0
+	for _, start := range slices.Backward(steps.Starts(history)) {
+		for _, m := range history[start:cut] {
+			size += count(m)
+		}
+		if cut < len(history) && size > keep {
+			break
+		}
+		cut = start
+	}
+	return splitAt(history, cut)
+}
+
+// splitAt plans a cut at the start of a step, or at the end.
+func splitAt(history []message.Message, cut int) Plan {
+	history = slices.Clone(history)
+	lead := steps.Lead(history)
+	cut = max(cut, lead)
+	p := Plan{Lead: history[:lead:lead], Span: history[lead:cut:cut], Recent: history[cut:]}
+	request, followUp := currentRequest(history)
+	starts := append(steps.Starts(history), len(history))
+	for i, start := range starts[:len(starts)-1] {
+		if start < lead || start >= cut {
+			continue
+		}
+		end := min(starts[i+1], cut)
+		holds := func(at int) bool { return start <= at && at < end }
+		if step := history[start:end]; holds(request) || holds(followUp) || slices.ContainsFunc(step, message.Message.Pinned) {
+			p.Held = append(p.Held, step...)
+		} else {
+			p.Evict = append(p.Evict, step...)
+		}
+	}
+	return p
+}
+
+// Apply returns the history with standIn in place of what is evicted.
+func (p Plan) Apply(standIn ...message.Message) []message.Message {
+	return slices.Concat(p.Lead, standIn, p.Held, p.Recent)
+}
+
+// fresh returns what would leave, without the stand-ins of earlier cuts.
+func (p Plan) fresh() []message.Message { return slices.DeleteFunc(slices.Clone(p.Evict), isStandIn) }
+
+// currentRequest returns the index of the user's last message, and of later
+// words of theirs that share a message with tool results. Either may be -1.
+func currentRequest(history []message.Message) (request, followUp int) {
+	followUp = -1
+	for i, m := range slices.Backward(history) {
+		switch {
+		case m.Role() != message.RoleUser || isStandIn(m):
+		case !m.HasToolResults():
+			return i, followUp
+		case followUp < 0 && (steps.Has(m, message.KindText) || steps.Has(m, message.KindMedia)):
+			followUp = i
+		}
+	}
+	return -1, followUp
+}
+
+// SummaryMessage returns the message that stands for summarised history. It is
+// the user's, since every provider accepts a history that opens with one.
+func SummaryMessage(summary string) message.Message {
+	return message.New(message.RoleUser, standInPart(summaryIntro+"\n"+block.Wrap(block.Summary, summary)))
+}
+
+const (
+	summaryIntro = "Earlier messages of this conversation are no longer shown. This is a record of them, not a new request."
+	noteRemoved  = "Earlier messages were removed to save space."
+)
+
+func standInPart(text string) message.Part {
+	return message.TextPart(text).WithLabel(message.Label{Section: sectionSummary})
+}
+
+func notePart(text string) message.Part { return standInPart(block.Wrap(block.Note, text)) }
+
+func note(text string) message.Message { return message.New(message.RoleUser, notePart(text)) }
+
+func isStandIn(m message.Message) bool {
+	return m.Len() > 0 && m.Part(0).Label().Section == sectionSummary
+}

@@ -1,0 +1,184 @@
+package janitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/chef/internal/guard"
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// Strategy decides what leaves a window. It holds no state of a conversation.
+//
+// The Janitor refuses a proposal that loses a pinned message or the user's
+// current request, or splits a tool step. That, an error and a panic all leave
+// the history as it was and count towards the breaker.
+type Strategy interface {
+	Compact(context.Context, Window) (Proposal, error)
+}
+
+// StrategyFunc is a function that is a Strategy.
+type StrategyFunc func(context.Context, Window) (Proposal, error)
+
+// Compact calls f.
+func (f StrategyFunc) Compact(ctx context.Context, w Window) (Proposal, error) { return f(ctx, w) }
+
+// Window is what a strategy works on.
+type Window struct {
+	_       struct{}
+	History []message.Message
+	Budget  Budget
+	// Keep is the size in tokens that the recent messages should keep.
+	Keep int
+	// Forced says that a new context was asked for, whatever the budget.
+	Forced bool
+
+	pass *pass
+}
+
+// Count returns the size of msgs in the target model's tokens.
+func (w Window) Count(msgs ...message.Message) int { return w.runner().count(msgs...) }
+
+// Plan splits the history so that the recent messages keep w.Keep tokens.
+func (w Window) Plan() Plan {
+	return Split(w.History, w.Keep, func(m message.Message) int { return w.Count(m) })
+}
+
+// runner lets a Window that was made by hand, as in a test, work too.
+func (w Window) runner() *pass {
+	if w.pass != nil {
+		return w.pass
+	}
+	j, _ := New(Config{ContextWindow: max(0, w.Budget.Limit)}, Host{})
+	return &pass{j: j, in: Input{History: w.History, Force: w.Forced}}
+}
+
+// Proposal is a strategy's answer. The zero Proposal changes nothing.
+type Proposal struct {
+	_ struct{}
+	// History is the whole new history.
+	History []message.Message
+	// Summary is reported to OnCompress and the compress event.
+	Summary string
+}
+
+// The breaker opens after breakerFailures failures in a row, for breakerPause
+// compiles. Each further failure doubles the pause, up to breakerMaxDoubling times.
+const (
+	breakerFailures    = 3
+	breakerPause       = 4
+	breakerMaxDoubling = 4
+)
+
+// storeError marks a failure that is not the strategy's and fails the compile.
+type storeError struct{ error }
+
+func (e storeError) Unwrap() error { return e.error }
+
+// try runs one strategy and returns its checked proposal, or the history as it
+// was.
+func (p *pass) try(ctx context.Context, s Strategy, history []message.Message) (Proposal, error) {
+	unchanged := Proposal{History: history}
+	if fallible(s) && p.paused {
+		p.result.Reason = "the breaker is open after repeated failures"
+		return unchanged, nil
+	}
+	proposal, err := guard.Value(func() (Proposal, error) { return s.Compact(ctx, p.window(history)) })
+	if ctx.Err() != nil {
+		return unchanged, ctx.Err()
+	}
+	if _, ok := errors.AsType[storeError](err); ok {
+		return unchanged, err
+	}
+	if err == nil && (proposal.History == nil || slices.EqualFunc(history, proposal.History, message.Message.Equal)) {
+		return unchanged, nil
+	}
+	if err == nil {
+		err = check(history, proposal.History)
+	}
+	if err != nil {
+		p.failed, p.result.Reason = true, err.Error()
+		p.j.host.Logger.WarnContext(ctx, "janitor: the strategy failed, so its result is not used", "error", err)
+		return unchanged, nil
+	}
+	p.succeeded = p.succeeded || fallible(s)
+	p.detached = true
+	return proposal, nil
+}
+
+func (p *pass) countOutcome() {
+	switch {
+	case p.succeeded:
+		p.state.Failures = 0
+	case p.failed:
+		if p.state.Failures++; p.state.Failures >= breakerFailures {
+			p.state.Pause = breakerPause << min(p.state.Failures-breakerFailures, breakerMaxDoubling)
+		}
+	}
+}
+
+func check(before, after []message.Message) error {
+	damage := steps.Damage(before, after)
+	if len(damage) == 0 && slices.ContainsFunc(steps.Missing(before, after), message.Message.Pinned) {
+		damage = append(damage, "a pinned message was changed")
+	}
+	if at, _ := currentRequest(before); at >= 0 && !slices.ContainsFunc(after, before[at].Equal) {
+		damage = append(damage, "the user's current request was lost")
+	}
+	if len(damage) > 0 {
+		return fmt.Errorf("refused: %s", strings.Join(damage, "; "))
+	}
+	return nil
+}
+
+// fallible reports whether s may call a model, and so stands behind the breaker.
+func fallible(s Strategy) bool {
+	switch s.(type) {
+	case trim, reset, Clear, *Clear, chain, server:
+		return false
+	}
+	return true
+}
+
+// members returns the strategies that s hands its work to.
+func members(s Strategy) []Strategy {
+	switch s := s.(type) {
+	case chain:
+		return s
+	case server:
+		return []Strategy{s.fallback}
+	}
+	return nil
+}
+
+// find returns the first strategy of type T in s.
+func find[T Strategy](s Strategy) (T, bool) {
+	t, ok := s.(T)
+	for _, m := range members(s) {
+		if !ok {
+			t, ok = find[T](m)
+		}
+	}
+	return t, ok
+}
+
+func validateStrategy(s Strategy) error {
+	if v, ok := s.(interface{ validate() error }); ok {
+		if err := v.validate(); err != nil {
+			return err
+		}
+	}
+	for i, m := range members(s) {
+		if m == nil {
+			return fmt.Errorf("strategy %d of a Chain is nil", i+1)
+		}
+		if err := validateStrategy(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}

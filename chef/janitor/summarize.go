@@ -1,0 +1,150 @@
+package janitor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/internal/guard"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// Summarizer asks a model for a summary. The messages are the span to
+// summarise, then a user message that says how, so they can be sent as they are
+// or as a [Transcript]. It should return an error if the reply was cut off.
+type Summarizer func(ctx context.Context, msgs []message.Message) (string, error)
+
+// SummaryOptions tune a summarising strategy. The zero value is the default.
+type SummaryOptions struct {
+	_ struct{}
+	// Instructions are added to the request for a summary.
+	Instructions string
+	// MaxInput is the most tokens that one call may get; a larger span is
+	// summarised in pieces. The default is 80% of the window, and at least 6,000.
+	MaxInput int
+	// MaxToolResult, when positive, cuts each tool result that the summariser
+	// gets to that many bytes.
+	MaxToolResult int
+	// MinShrink is the share by which a summary must be shorter than what it
+	// replaces: 0.25 by default.
+	MinShrink float64
+	// Accept may reject a summary, by returning an error.
+	Accept func(ctx context.Context, summary string, span []message.Message) error
+}
+
+const (
+	defaultMinShrink = 0.25
+	minMaxInput      = 6000
+	// A summary this short is never refused for its length.
+	tinySummary = 32
+)
+
+// Summarize replaces old messages, and any earlier summary, with a summary by s.
+// It takes at most one SummaryOptions.
+func Summarize(s Summarizer, opts ...SummaryOptions) Strategy { return summarizing{s, opts, false} }
+
+// Anchored keeps one standing document, and has s merge only the newly evicted
+// messages into it. It takes at most one SummaryOptions.
+func Anchored(s Summarizer, opts ...SummaryOptions) Strategy { return summarizing{s, opts, true} }
+
+// Summarize returns a checked summary of msgs, in pieces if opts.MaxInput is
+// set. With [Split] and [SummaryMessage] it compacts a history that the caller
+// stores.
+func (s Summarizer) Summarize(ctx context.Context, msgs []message.Message, opts SummaryOptions) (string, error) {
+	strategy := summarizing{s, []SummaryOptions{opts}, false}
+	if err := strategy.validate(); err != nil {
+		return "", fmt.Errorf("janitor: %w", err)
+	}
+	return strategy.summary(ctx, Window{}.runner(), Plan{Span: msgs, Evict: msgs})
+}
+
+type summarizing struct {
+	call     Summarizer
+	options  []SummaryOptions
+	anchored bool
+}
+
+func (s summarizing) opts() SummaryOptions {
+	if len(s.options) == 0 {
+		return SummaryOptions{}
+	}
+	return s.options[0]
+}
+
+func (s summarizing) validate() error {
+	switch o := s.opts(); {
+	case s.call == nil:
+		return errors.New("the summariser is nil")
+	case len(s.options) > 1:
+		return errors.New("more than one SummaryOptions")
+	case o.MaxInput < 0 || o.MaxToolResult < 0:
+		return errors.New("SummaryOptions.MaxInput and MaxToolResult cannot be negative")
+	case !(o.MinShrink >= 0 && o.MinShrink < 1):
+		return fmt.Errorf("SummaryOptions.MinShrink is %v; use a share from 0 to below 1", o.MinShrink)
+	}
+	return nil
+}
+
+func (s summarizing) Compact(ctx context.Context, w Window) (Proposal, error) {
+	return s.propose(ctx, w, w.Plan())
+}
+
+func (s summarizing) propose(ctx context.Context, w Window, plan Plan) (Proposal, error) {
+	p := w.runner()
+	fresh := plan.fresh()
+	// When the fixed part alone is near the trigger, every request is over it.
+	// Waiting for a span worth a call keeps that from costing one on each turn.
+	if len(fresh) == 0 || !w.Forced && w.Budget.Fits() && w.Count(fresh...) < p.room()/8 {
+		return Proposal{}, nil
+	}
+	summary, err := s.summary(ctx, p, plan)
+	if err != nil {
+		return Proposal{}, err
+	}
+	return Proposal{History: plan.Apply(SummaryMessage(summary)), Summary: summary}, nil
+}
+
+// summary reads the whole span, held messages included: they say what the rest
+// was for, and an unbroken span repeats the prefix that the provider has cached.
+func (s summarizing) summary(ctx context.Context, p *pass, plan Plan) (string, error) {
+	opts := s.opts()
+	limit := opts.MaxInput
+	if limit == 0 && p.j.cfg.ContextWindow > 0 {
+		limit = max(p.j.cfg.ContextWindow*4/5, minMaxInput)
+	}
+	span, earlier := stubResults(plan.Span, opts.MaxToolResult), []message.Message(nil)
+	for len(span) > 0 && isStandIn(span[0]) {
+		span, earlier = span[1:], append(earlier, span[0])
+	}
+	accept := func(summary string) error { return s.accept(ctx, p, summary, plan) }
+	pieces := newPieces(span, p.count)
+	for {
+		piece := pieces.next(limit, p.count(s.request(earlier, nil)...))
+		check := accept
+		if !pieces.done() {
+			check = func(string) error { return nil }
+		}
+		summary, err := p.summarizeOnce(ctx, s.call, s.request(earlier, piece), check)
+		if err != nil || pieces.done() {
+			return summary, err
+		}
+		earlier = []message.Message{SummaryMessage(summary)}
+	}
+}
+
+func (s summarizing) accept(ctx context.Context, p *pass, summary string, plan Plan) error {
+	opts := s.opts()
+	size, replaced := p.count(message.User(summary)), p.count(plan.Evict...)
+	if size > tinySummary && float64(size) > float64(replaced)*(1-cmp.Or(opts.MinShrink, defaultMinShrink)) {
+		return fmt.Errorf("the summary is barely shorter than what it replaces: %d tokens for %d", size, replaced)
+	}
+	if opts.Accept == nil {
+		return nil
+	}
+	if err := guard.Call(func() error { return opts.Accept(ctx, summary, slices.Clone(plan.Evict)) }); err != nil {
+		return fmt.Errorf("the summary was rejected: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"go/token"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/contextchef/contextchef/internal/pipeline"
+)
+
+type generator struct {
+	spec  *pipeline.Spec
+	types map[string]goType
+}
+
+func (g generator) file(path string) *jen.File {
+	f := jen.NewFilePathName(path, path[strings.LastIndex(path, "/")+1:])
+	f.HeaderComment(banner)
+	f.ImportName(chefPath, "chef")
+	for name, path := range g.spec.Imports {
+		f.ImportName(path, name)
+	}
+	return f
+}
+
+// doc writes a comment, wrapped at 80 columns.
+func doc(g *jen.Group, text string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && len(line)+len(word) > 76 {
+			g.Comment(line)
+			line = ""
+		}
+		line = strings.TrimSpace(line + " " + word)
+	}
+	g.Comment(line)
+}
+
+func lower(s string) string { return strings.ToLower(s[:1]) + s[1:] }
+
+func public(f pipeline.Field) bool { return token.IsExported(f.Name.Text) }
+
+func ctxParam() *jen.Statement { return jen.Id("ctx").Qual("context", "Context") }
+
+func chefMethod(f *jen.File, name string) *jen.Statement {
+	return f.Func().Params(jen.Id("c").Op("*").Id("Chef")).Id(name)
+}
+
+// payload declares a struct and the clone method that gives each handler its
+// own copy.
+func (g generator) payload(f *jen.File, name, comment string, fields []pipeline.Field) {
+	doc(f.Group, comment)
+	f.Type().Id(name).StructFunc(func(s *jen.Group) {
+		s.Id("_").Struct()
+		for _, field := range fields {
+			doc(s, field.Doc)
+			s.Id(field.Name.Text).Add(g.types[field.Type.Text].code)
+		}
+	})
+	f.Func().Params(jen.Id("v").Id(name)).Id("clone").Params().Id(name).BlockFunc(func(b *jen.Group) {
+		for _, field := range fields {
+			value := jen.Id("v").Dot(field.Name.Text)
+			if c := g.types[field.Type.Text].copyOf(value); c != nil && public(field) {
+				b.Add(value).Op("=").Add(c)
+			}
+		}
+		b.Return(jen.Id("v"))
+	}).Line()
+}
