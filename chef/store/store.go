@@ -17,6 +17,8 @@ var (
 	ErrConflict = errors.New("store: version conflict")
 	// ErrDamaged says that the entry exists but cannot be read whole.
 	ErrDamaged = errors.New("store: damaged entry")
+	// ErrInvalid says that an address or an argument is malformed.
+	ErrInvalid = errors.New("store: invalid argument")
 )
 
 // Version identifies one write of an entry. It is never used again for the same
@@ -38,7 +40,8 @@ type Info struct {
 	Version  Version
 	Size     int64
 	Modified time.Time
-	// Damaged marks an entry in a listing that Get would refuse.
+	// Damaged marks an entry in a listing that Get would refuse; only its URI
+	// and Size are then known. Damage deep in a large entry may show only in Get.
 	Damaged bool
 }
 
@@ -57,7 +60,8 @@ type Store interface {
 	// Put writes data if the entry's version is expect, and returns the new
 	// version. It never overwrites a damaged entry, which must be deleted first.
 	Put(ctx context.Context, uri URI, data []byte, expect Version) (Version, error)
-	// Delete removes the entry if its version is expect.
+	// Delete removes the entry if its version is expect. With Any it also
+	// removes a damaged entry, and succeeds when there is none.
 	Delete(ctx context.Context, uri URI, expect Version) error
 	// List describes the entries in prefix's namespace whose paths start with
 	// its path, in order of path.

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// namespaceScope holds every scope's entries, at name/namespace/path. The name
+// is escaped and a namespace has no slash, so no two addresses meet.
+const namespaceScope = "_scope"
+
+// Scope returns a view of st with entries of its own, at ordinary addresses such
+// as context://notes/plan. No name and no path reaches the entries of st or of
+// another scope, and listings of st do not show the scope's. Scopes nest. The
+// empty name gives st itself.
+func Scope(st Store, name string) Store {
+	if name == "" {
+		return st
+	}
+	return scope{st, scopePrefix(name)}
+}
+
+// DeleteScope deletes every entry of the named scope and of the scopes inside
+// it, damaged ones included. If it fails part-way, calling it again finishes the
+// work. The empty name is refused.
+func DeleteScope(ctx context.Context, st Store, name string) error {
+	if name == "" {
+		return fmt.Errorf("%w: DeleteScope needs the name of a scope", ErrInvalid)
+	}
+	infos, err := st.List(ctx, URI{Namespace: namespaceScope, Path: scopePrefix(name)})
+	if err != nil {
+		return err
+	}
+	for _, info := range recordsFirst(infos) {
+		if err := st.Delete(ctx, info.URI, Any); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recordsFirst orders entries for deletion, so that an interruption never leaves
+// a session record without the entries that it names.
+func recordsFirst(infos []Info) []Info {
+	var records, rest []Info
+	for _, info := range infos {
+		if _, uri := locate(info.URI); uri.Namespace == NamespaceSession {
+			records = append(records, info)
+		} else {
+			rest = append(rest, info)
+		}
+	}
+	return slices.Concat(records, rest)
+}
+
+func scopePrefix(name string) string { return url.PathEscape(name) + "/" }
+
+// locate returns a key for the innermost scope that holds outer, empty when
+// there is none, and the address that the entry has in there.
+func locate(outer URI) (key string, inner URI) {
+	inner = outer
+	for inner.Namespace == namespaceScope {
+		name, rest, _ := strings.Cut(inner.Path, "/")
+		key += name + "/"
+		inner.Namespace, inner.Path, _ = strings.Cut(rest, "/")
+	}
+	return key, inner
+}
+
+type scope struct {
+	parent Store
+	prefix string
+}
+
+func (s scope) outer(uri URI) URI {
+	return URI{Namespace: namespaceScope, Path: s.prefix + uri.Namespace + "/" + uri.Path}
+}
+
+func (s scope) Get(ctx context.Context, uri URI) (Entry, error) {
+	if err := uri.Validate(); err != nil {
+		return Entry{}, err
+	}
+	e, err := s.parent.Get(ctx, s.outer(uri))
+	if err != nil {
+		return Entry{}, s.reword(err, uri)
+	}
+	e.URI = uri
+	return e, nil
+}
+
+func (s scope) Put(ctx context.Context, uri URI, data []byte, expect Version) (Version, error) {
+	if err := uri.Validate(); err != nil {
+		return Absent, err
+	}
+	v, err := s.parent.Put(ctx, s.outer(uri), data, expect)
+	return v, s.reword(err, uri)
+}
+
+func (s scope) Delete(ctx context.Context, uri URI, expect Version) error {
+	if err := uri.Validate(); err != nil {
+		return err
+	}
+	return s.reword(s.parent.Delete(ctx, s.outer(uri), expect), uri)
+}
+
+func (s scope) List(ctx context.Context, prefix URI) ([]Info, error) {
+	if err := prefix.Validate(); err != nil {
+		return nil, err
+	}
+	outer := s.outer(prefix)
+	infos, err := s.parent.List(ctx, outer)
+	if err != nil {
+		return nil, s.reword(err, prefix)
+	}
+	added := len(outer.Path) - len(prefix.Path)
+	for i := range infos {
+		infos[i].URI = URI{Namespace: prefix.Namespace, Path: infos[i].URI.Path[added:]}
+	}
+	return infos, nil
+}
+
+// reword makes an error name the address that the caller used, since its text
+// may go to a model, which can act on no other.
+func (s scope) reword(err error, uri URI) error {
+	if err == nil {
+		return nil
+	}
+	return scopeError{err, s.outer(uri), uri}
+}
+
+type scopeError struct {
+	err          error
+	outer, inner URI
+}
+
+func (e scopeError) Unwrap() error { return e.err }
+
+func (e scopeError) Error() string {
+	return strings.ReplaceAll(e.err.Error(), e.outer.String(), e.inner.String())
+}
