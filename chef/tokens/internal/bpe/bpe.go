@@ -1,0 +1,80 @@
+// Package bpe counts the tokens that tiktoken-go would give, faster.
+//
+// Nearly all of tiktoken-go's time goes to the regular expression that cuts text
+// into pieces. This package makes the same cuts with a scanner, has tiktoken-go
+// merge each distinct piece once, and remembers the counts.
+package bpe
+
+import (
+	"sync"
+	"unicode/utf8"
+
+	"github.com/contextchef/contextchef/chef/tokens/internal/tally"
+)
+
+// Encoding is a vocabulary and its rule for cutting text. It loads on first use
+// and is safe for concurrent use.
+type Encoding struct {
+	file string
+	// cased selects the cuts of o200k_base, which tell capitals from small letters.
+	cased bool
+
+	once  sync.Once
+	vocab *vocabulary
+
+	pieces, texts *tally.Table
+}
+
+// OpenAI's encodings.
+var (
+	O200K  = &Encoding{file: "o200k_base.tiktoken", cased: true}
+	CL100K = &Encoding{file: "cl100k_base.tiktoken"}
+)
+
+// shortText is the length below which a text is quicker to count than to keep.
+const shortText = 16
+
+func (e *Encoding) load() {
+	e.vocab, e.pieces, e.texts = loadVocabulary(e.file), new(tally.Table), new(tally.Table)
+}
+
+// Count returns the number of tokens in text. Special-token text is ordinary,
+// and each invalid byte counts as U+FFFD, which is how JSON carries it.
+func (e *Encoding) Count(text string) int {
+	if text == "" {
+		return 0
+	}
+	e.once.Do(e.load)
+	if len(text) < shortText {
+		return e.count(text)
+	}
+	key := tally.Key(text)
+	n := e.texts.Get(key)
+	if n == 0 {
+		n = e.count(text)
+		e.texts.Put(key, n)
+	}
+	return n
+}
+
+func (e *Encoding) count(text string) int {
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	total := 0
+	for start, end := 0, 0; start < len(text); start = end {
+		if end = cut(text, start, e.cased); end-start == 1 {
+			total++
+			continue
+		}
+		piece := text[start:end]
+		key := tally.Key(piece)
+		n := e.pieces.Get(key)
+		if n == 0 {
+			n = e.vocab.count(piece)
+			e.pieces.Put(key, n)
+		}
+		total += n
+	}
+	return total
+}

@@ -1,0 +1,118 @@
+package bpe_test
+
+import (
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pkoukk/tiktoken-go"
+	loader "github.com/pkoukk/tiktoken-go-loader"
+
+	"github.com/contextchef/contextchef/chef/tokens/internal/bpe"
+)
+
+type encoding struct {
+	*bpe.Encoding
+	name   string
+	oracle *tiktoken.Tiktoken
+}
+
+// encodings pairs each encoding with tiktoken-go as it comes: its own patterns
+// and its own loader.
+var encodings = sync.OnceValue(func() []encoding {
+	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
+	all := []encoding{{Encoding: bpe.O200K, name: "o200k_base"}, {Encoding: bpe.CL100K, name: "cl100k_base"}}
+	for i := range all {
+		var err error
+		if all[i].oracle, err = tiktoken.GetEncoding(all[i].name); err != nil {
+			panic(err)
+		}
+	}
+	return all
+})
+
+func agree(t *testing.T, text string) {
+	t.Helper()
+	for _, e := range encodings() {
+		if got, want := e.Count(text), len(e.oracle.EncodeOrdinary(text)); got != want {
+			t.Errorf("%s: %d tokens, tiktoken-go has %d, in %+.300q (%d bytes)", e.name, got, want, text, len(text))
+		}
+	}
+}
+
+var atoms = []string{
+	"a", "e", "s", "t", "the", "ing", "A", "Z", "HTTP", "Camel", "é", "É", "ß", "ſ", "İ", "\u212a", "ǅ", "ʰ", "ª",
+	"'", "'s", "'S", "'t", "'re", "'rE", "'ve", "'m", "'ll", "'Ll", "'d", "'l", "'r", "’s",
+	" ", " ", "  ", "\t", "\n", "\n\n", "\r", "\r\n", "\v", "\f", "\u0085", "\u00a0", "\u2028", "\u3000", "\ufeff", "\u200d",
+	"0", "12", "3456", "٣", "½", "Ⅷ", "/", "//", ".", ",", "_", "-", "{", "\"", "\\", "\x00", "\x13", "\x1c", "\x7f",
+	"\u0301", "\u20dd", "ि", "न", "木", "ねじ", "한", "ไ", "Я", "я", "ع", "🔩", "\ufe0f", "𐐀", "𐐨", "\U0010ffff",
+	"\xff", "\xe6\x9c", "\xed\xa0\x80", "\ufffd", "<|endoftext|>", "<|im_start|>",
+}
+
+func pick(r *rand.Rand, from []string, n int) string {
+	var b strings.Builder
+	for range n {
+		b.WriteString(from[r.IntN(len(from))])
+	}
+	return b.String()
+}
+
+func runes(r *rand.Rand, low, high rune, n int) string {
+	out := make([]rune, n)
+	for i := range out {
+		out[i] = low + r.Int32N(high-low+1)
+	}
+	return string(out)
+}
+
+func TestMixedTextAgreesWithTiktoken(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for i := 0; i < 3000 && !t.Failed(); i++ {
+		agree(t, pick(r, atoms, r.IntN(12)))
+		agree(t, pick(r, atoms, 1)+runes(r, 0, 1<<(7+r.IntN(11)), r.IntN(5))+pick(r, atoms, 1))
+	}
+}
+
+func TestLongPiecesAgreeWithTiktoken(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for _, atom := range atoms {
+		agree(t, strings.Repeat(atom, (260+r.IntN(400))/len(atom)))
+	}
+	for _, span := range [][2]rune{{'a', 'z'}, {'a', 'b'}, {'!', '/'}, {'一', '龥'}, {'가', '힣'}, {'ก', 'ฮ'}, {'😀', '🙏'}} {
+		agree(t, runes(r, span[0], span[1], 500))
+	}
+	agree(t, pick(r, []string{" ", "    ", "\n", "\t"}, 600))
+}
+
+func TestHugeRunsKeepTheirRate(t *testing.T) {
+	const sample, times = 1536, 64
+	for _, e := range encodings() {
+		for _, unit := range []string{"a", " ", "7", "=", "\n", "木"} {
+			text := strings.Repeat(unit, sample/len(unit))
+			want := times * len(e.oracle.EncodeOrdinary(text))
+			if got := e.Count(strings.Repeat(text, times)); got < want-times || got > want+times {
+				t.Errorf("%s: a run of %q has %d tokens, want about %d", e.name, unit, got, want)
+			}
+		}
+	}
+}
+
+func TestConcurrentCountsAgree(t *testing.T) {
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			r := rand.New(rand.NewPCG(3, 3))
+			for range 100 {
+				agree(t, pick(r, atoms, 20))
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func FuzzCount(f *testing.F) {
+	f.Add(strings.Join(atoms, ""))
+	f.Add("I'LL pay 12345 for\r\n\r\n  HTTPServer木A/\n/ ")
+	f.Fuzz(func(t *testing.T, text string) { agree(t, text[:min(len(text), 2000)]) })
+}
