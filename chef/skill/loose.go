@@ -1,0 +1,133 @@
+package skill
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// parseYAML returns the frontmatter's keys and values in turn. Authors often
+// leave out quotes that YAML needs, and other agents accept that, so the quotes
+// are put in first. Every line keeps its number.
+func parseYAML(front string) ([]*yaml.Node, error) {
+	lines := strings.Split(front, "\n")
+	_, err := parseNode(lines)
+	if err != nil {
+		for i, line := range lines {
+			n := indent(line)
+			lines[i] = strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(line[:n]) + line[n:]
+		}
+	}
+	addQuotes(lines, 0, err != nil)
+	root, err := parseNode(lines)
+	if err != nil {
+		return nil, fmt.Errorf("frontmatter: %w", err)
+	}
+	if isNull(root) {
+		return nil, nil
+	}
+	if root.Kind != yaml.MappingNode {
+		return nil, fmt.Errorf(`line %d: the frontmatter must be "key: value" lines`, root.Line)
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if pair[0].Kind != yaml.ScalarNode {
+			return nil, fmt.Errorf("line %d: a frontmatter key must be text", pair[0].Line)
+		}
+	}
+	return root.Content, nil
+}
+
+func parseNode(lines []string) (*yaml.Node, error) {
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &doc); err != nil {
+		return nil, err
+	}
+	if len(doc.Content) == 0 {
+		return &doc, nil
+	}
+	return doc.Content[0], nil
+}
+
+var (
+	// entryHead matches a key or a list's dash, and what follows on its line.
+	entryHead = regexp.MustCompile(`^( *(?:([\pL_][\pL\pN_ .-]*):|- ))[\s\x{a0}]*(.*?)\s*$`)
+	nestedKey = regexp.MustCompile(`^ *(?:[\pL_][\pL\pN_.-]*:|-)(?: |$)`)
+	// structural matches a value that is YAML's own: a block scalar's header, an
+	// alias, an anchor or a comment.
+	structural = regexp.MustCompile(`^(?:[|>][-+\d]*(?:\s+#.*)?|[*&][\w-]+|#\s.*)$`)
+	// misread matches prose that YAML takes for something else with no error: a
+	// bracketed remark, a tag, or "#12" for a comment.
+	misread = regexp.MustCompile(`^(?:[{!]|\[[^"']|#\S|[^"'|>#][^#]*\s#\S)`)
+)
+
+// maxRepairDepth bounds the number of times that a line is parsed.
+const maxRepairDepth = 4
+
+// addQuotes rewrites in place each entry that YAML would refuse or misread.
+func addQuotes(lines []string, depth int, broken bool) {
+	for len(lines) > 0 && depth < maxRepairDepth {
+		entry := lines[:entryLength(lines)]
+		lines = lines[len(entry):]
+		m := entryHead.FindStringSubmatch(entry[0])
+		if m == nil || structural.MatchString(m[3]) {
+			continue
+		}
+		head, value := m[1], m[3]
+		text, _ := new(Skill).field(m[2])
+		prose := depth == 0 && text != nil
+		if (!prose || !misread.MatchString(value)) && (!broken || isEntry(entry)) {
+			continue
+		}
+		if value == "" && !prose && slices.ContainsFunc(entry[1:], nestedKey.MatchString) {
+			addQuotes(entry[1:], depth+1, broken)
+		} else if !slices.ContainsFunc(entry[1:], opensField) {
+			text := unquote(oneLine(value + " " + strings.Join(slices.DeleteFunc(slices.Clone(entry[1:]), isComment), " ")))
+			clear(entry)
+			entry[0] = head + " " + quote(text)
+		}
+	}
+}
+
+// entryLength counts the first line and those that belong to it.
+func entryLength(lines []string) int {
+	isItem := func(line string) bool { return strings.HasPrefix(line[indent(line):], "- ") }
+	if strings.TrimSpace(lines[0]) == "" || isComment(lines[0]) {
+		return 1
+	}
+	level, item := indent(lines[0]), isItem(lines[0])
+	for i, line := range lines[1:] {
+		n := indent(line)
+		if n < len(line) && n <= level && !isComment(line) && (n < level || item || !isItem(line)) {
+			return i + 1
+		}
+	}
+	return len(lines)
+}
+
+func isEntry(lines []string) bool {
+	n, err := parseNode(lines)
+	return err == nil && n.Kind != yaml.ScalarNode
+}
+
+func isComment(line string) bool { return strings.HasPrefix(line[indent(line):], "#") }
+
+// opensField reports a key of ours that is indented by mistake. Folded into the
+// text above it, a list of allowed tools would vanish unseen.
+func opensField(line string) bool {
+	key, _, found := strings.Cut(line, ":")
+	text, list := new(Skill).field(key)
+	return found && (text != nil || list != nil)
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t\u00a0")) }
+
+// unquote removes the outer quotes of a value whose inner ones were not escaped.
+func unquote(text string) string {
+	if n := len(text); n >= 2 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
+		return text[1 : n-1]
+	}
+	return text
+}

@@ -1,0 +1,151 @@
+package skill
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }
+
+// isFlat reports whether n is a scalar or a list of them.
+func isFlat(n *yaml.Node) bool {
+	return n.Kind != yaml.MappingNode &&
+		!slices.ContainsFunc(n.Content, func(item *yaml.Node) bool { return resolve(item).Kind != yaml.ScalarNode })
+}
+
+// scalars returns the non-empty items of a flat list.
+func scalars(n *yaml.Node) []string {
+	items := []string{}
+	for _, item := range n.Content {
+		if item = resolve(item); !isNull(item) && strings.TrimSpace(item.Value) != "" {
+			items = append(items, strings.TrimSpace(item.Value))
+		}
+	}
+	return items
+}
+
+func textOf(n *yaml.Node) (string, error) {
+	switch {
+	case !isFlat(n):
+		return "", errors.New("must be text, not nested keys; put it in quotes")
+	case isNull(n):
+		return "", nil
+	case n.Kind == yaml.SequenceNode:
+		return strings.Join(scalars(n), "; "), nil
+	}
+	return strings.TrimSpace(n.Value), nil
+}
+
+func listOf(n *yaml.Node) ([]string, error) {
+	switch {
+	case !isFlat(n):
+		return nil, errors.New("must be a list of names, not nested keys")
+	case isNull(n):
+		return nil, nil
+	case n.Kind == yaml.SequenceNode:
+		return scalars(n), nil
+	}
+	return splitNames(n.Value)
+}
+
+// splitNames cuts at commas and spaces, except inside a rule such as "Bash(git add:*)".
+func splitNames(text string) ([]string, error) {
+	var names []string
+	depth, start := 0, 0
+	for i, r := range text + " " {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')' && depth > 0:
+			depth--
+		case depth == 0 && (r == ',' || r == '[' || r == ']' || unicode.IsSpace(r)):
+			if name := strings.Trim(text[start:i], `"'`); name != "" {
+				names = append(names, name)
+			}
+			start = i + len(string(r))
+		}
+	}
+	if depth > 0 {
+		return nil, errors.New(`has a "(" that is never closed`)
+	}
+	return names, nil
+}
+
+// maxNesting also ends an alias that refers to itself.
+const maxNesting = 100
+
+// jsonWriter turns YAML into JSON, keeping the order of keys and the spelling of
+// numbers. One writer serves a whole file, so aliases cannot multiply its size.
+type jsonWriter struct{ buf bytes.Buffer }
+
+func (w *jsonWriter) json(n *yaml.Node) (message.JSON, error) {
+	if isNull(n) {
+		return "", nil
+	}
+	start := w.buf.Len()
+	err := w.write(n, 0)
+	return message.JSON(w.buf.Bytes()[start:]), err
+}
+
+func (w *jsonWriter) write(n *yaml.Node, depth int) error {
+	if depth > maxNesting || w.buf.Len() > maxFile {
+		return errors.New("is too deep or too large once its aliases are expanded")
+	}
+	if n = resolve(n); n.Kind == yaml.ScalarNode {
+		w.scalar(n)
+		return nil
+	}
+	mapping, brackets := n.Kind == yaml.MappingNode, "[]"
+	if mapping {
+		brackets = "{}"
+	}
+	w.buf.WriteByte(brackets[0])
+	for i, item := range n.Content {
+		if mapping && i%2 == 1 {
+			w.buf.WriteByte(':')
+		} else if i > 0 {
+			w.buf.WriteByte(',')
+		}
+		if mapping && i%2 == 0 {
+			w.quote(resolve(item).Value)
+		} else if err := w.write(item, depth+1); err != nil {
+			return err
+		}
+	}
+	w.buf.WriteByte(brackets[1])
+	return nil
+}
+
+func (w *jsonWriter) scalar(n *yaml.Node) {
+	switch tag, literal := n.ShortTag(), strings.ToLower(n.Value); {
+	case isNull(n):
+		w.buf.WriteString("null")
+	case (tag == "!!bool" || tag == "!!int" || tag == "!!float") && n.Style == 0 && json.Valid([]byte(literal)):
+		w.buf.WriteString(literal)
+	default:
+		w.quote(n.Value)
+	}
+}
+
+func (w *jsonWriter) quote(text string) { w.buf.WriteString(quote(text)) }
+
+// quote returns text as a JSON string, which is a YAML string too.
+func quote(text string) string {
+	data, _ := json.Marshal(text) // A string always marshals.
+	return string(data)
+}
