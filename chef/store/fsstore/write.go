@@ -1,0 +1,120 @@
+package fsstore
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+
+	"github.com/contextchef/contextchef/chef/store"
+	"github.com/contextchef/contextchef/chef/store/internal/record"
+)
+
+func (f *folder) Write(ctx context.Context, uri store.URI, header, rec []byte) (done bool, err error) {
+	// The data reaches the disk before the lock is taken, so that a large write
+	// does not hold up the others.
+	pending, name := path.Join(pendingDir, rand.Text()), fileName(uri)
+	defer func() {
+		if !done {
+			_ = f.root.Remove(pending) // If it stays, a later sweep takes it.
+		}
+	}()
+	if err := f.stage(pending, rec); err != nil {
+		return false, err
+	}
+	err = f.lock.hold(ctx, func() error {
+		if ok, err := f.has(name, header); !ok {
+			return err
+		}
+		if err := f.makeDir(path.Dir(name)); err != nil {
+			return err
+		}
+		err := f.root.Rename(pending, name)
+		done = err == nil
+		return err
+	})
+	if done && err == nil {
+		err = f.syncDir(path.Dir(name))
+	}
+	return done, err
+}
+
+func (f *folder) Remove(ctx context.Context, uri store.URI, header []byte) (done bool, err error) {
+	name := fileName(uri)
+	err = f.lock.hold(ctx, func() error {
+		if header != nil {
+			if ok, err := f.has(name, header); !ok {
+				return err
+			}
+		}
+		if err := f.root.RemoveAll(name); err != nil {
+			return err
+		}
+		done = true
+		// Removing a folder fails unless it is empty, which ends the climb.
+		for dir := path.Dir(name); dir != entriesDir && f.root.Remove(dir) == nil; {
+			dir = path.Dir(dir)
+		}
+		return nil
+	})
+	if done && err == nil {
+		err = f.syncDir(path.Dir(name))
+	}
+	return done, err
+}
+
+// has reports whether the file starts with header, or is absent for a nil one.
+func (f *folder) has(name string, header []byte) (bool, error) {
+	start, _, err := readStart(f.root, name, record.HeaderLen)
+	if errors.Is(err, store.ErrNotFound) {
+		return header == nil, nil
+	}
+	return err == nil && header != nil && bytes.Equal(start, header), err
+}
+
+func (f *folder) stage(name string, rec []byte) error {
+	if err := f.root.MkdirAll(pendingDir, 0o700); err != nil {
+		return err
+	}
+	file, err := f.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(rec); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// makeDir is MkdirAll with each new folder flushed into its parent.
+func (f *folder) makeDir(dir string) error {
+	if _, err := f.root.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == "." {
+		return err
+	}
+	if err := f.makeDir(path.Dir(dir)); err != nil {
+		return err
+	}
+	if err := f.root.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	return f.syncDir(path.Dir(dir))
+}
+
+// syncDir flushes dir or, if it has been removed, the nearest folder above.
+func (f *folder) syncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil // Windows cannot flush a folder that is open for reading.
+	}
+	file, err := f.root.Open(dir)
+	if errors.Is(err, fs.ErrNotExist) && dir != "." {
+		return f.syncDir(path.Dir(dir))
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}

@@ -1,0 +1,140 @@
+package sqlstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/contextchef/contextchef/chef/store"
+	"github.com/contextchef/contextchef/chef/store/internal/backoff"
+	"github.com/contextchef/contextchef/chef/store/internal/record"
+)
+
+const (
+	// prefixLen is how much of a path is indexed. PostgreSQL refuses long index
+	// keys, which is also why a row's id is a digest of its address.
+	prefixLen = 1024
+	// busyLimit is how long a call waits for SQLite's other writers.
+	busyLimit = 30 * time.Second
+)
+
+// table is the medium of a Store. Every change is a single statement. Parameters
+// appear in the order of their numbers, since some SQLite drivers bind them so.
+type table struct {
+	db   *sql.DB
+	name string
+}
+
+func (t table) Read(ctx context.Context, uri store.URI) (rec []byte, err error) {
+	err = whenFree(ctx, func() error {
+		return t.db.QueryRowContext(ctx, `SELECT record FROM `+t.name+` WHERE id = $1`, id(uri)).Scan(&rec)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, store.ErrNotFound
+	}
+	return rec, err
+}
+
+func (t table) Write(ctx context.Context, uri store.URI, header, rec []byte) (bool, error) {
+	if header != nil {
+		return t.change(ctx, `UPDATE `+t.name+` SET record = $1 WHERE id = $2 AND `+start(record.HeaderLen)+` = $3`, rec, id(uri), header)
+	}
+	return t.change(ctx, `INSERT INTO `+t.name+` (id, namespace, prefix, path, record) VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO NOTHING`,
+		id(uri), uri.Namespace, []byte(indexed(uri)), []byte("/"+uri.Path), rec)
+}
+
+func (t table) Remove(ctx context.Context, uri store.URI, header []byte) (bool, error) {
+	if header != nil {
+		return t.change(ctx, `DELETE FROM `+t.name+` WHERE id = $1 AND `+start(record.HeaderLen)+` = $2`, id(uri), header)
+	}
+	return t.change(ctx, `DELETE FROM `+t.name+` WHERE id = $1`, id(uri))
+}
+
+func (t table) Scan(ctx context.Context, prefix store.URI) (infos []store.Info, err error) {
+	err = whenFree(ctx, func() error {
+		infos, err = t.scan(ctx, prefix)
+		return err
+	})
+	return infos, err
+}
+
+func (t table) scan(ctx context.Context, prefix store.URI) ([]store.Info, error) {
+	low := indexed(prefix)
+	high, _ := record.Successor(low)
+	rows, err := t.db.QueryContext(ctx, `SELECT path, `+start(record.PeekLen)+`, length(record) FROM `+t.name+
+		` WHERE namespace = $1 AND prefix >= $2 AND prefix < $3`, prefix.Namespace, []byte(low), []byte(high))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var infos []store.Info
+	for rows.Next() {
+		var path, peek []byte
+		var length int64
+		if err := rows.Scan(&path, &peek, &length); err != nil {
+			return nil, err
+		}
+		uri := store.URI{Namespace: prefix.Namespace, Path: strings.TrimPrefix(string(path), "/")}
+		if strings.HasPrefix(uri.Path, prefix.Path) {
+			infos = append(infos, record.Describe(uri, peek, length))
+		}
+	}
+	return infos, rows.Err()
+}
+
+// change reports whether the statement touched a row.
+func (t table) change(ctx context.Context, statement string, args ...any) (bool, error) {
+	result, err := t.exec(ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+func (t table) exec(ctx context.Context, statement string, args ...any) (result sql.Result, err error) {
+	err = whenFree(ctx, func() error {
+		result, err = t.db.ExecContext(ctx, statement, args...)
+		return err
+	})
+	return result, err
+}
+
+// whenFree repeats work that the database turned away, undone, because of
+// another writer.
+func whenFree(ctx context.Context, work func() error) error {
+	began := time.Now()
+	for attempt := 0; ; attempt++ {
+		if err := work(); err == nil || !busy(err) || time.Since(began) > busyLimit {
+			return err
+		}
+		if err := backoff.Wait(ctx, attempt); err != nil {
+			return err
+		}
+	}
+}
+
+// busy knows PostgreSQL's serialisation failure by its code, and SQLite's locks
+// by the engine's own words, which are all that its drivers have in common.
+func busy(err error) bool {
+	var coded interface{ SQLState() string }
+	if errors.As(err, &coded) {
+		return coded.SQLState() == "40001"
+	}
+	return strings.Contains(err.Error(), "database is locked") || strings.Contains(err.Error(), "table is locked")
+}
+
+func id(uri store.URI) []byte {
+	sum := sha256.Sum256([]byte(uri.String()))
+	return sum[:]
+}
+
+// indexed starts with a slash, as the stored path does, because some drivers
+// send empty bytes as NULL.
+func indexed(uri store.URI) string { return "/" + uri.Path[:min(len(uri.Path), prefixLen)] }
+
+func start(n int) string { return "substr(record, 1, " + strconv.Itoa(n) + ")" }
