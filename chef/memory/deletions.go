@@ -1,0 +1,90 @@
+package memory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/store"
+)
+
+// maxDeletions is how many deletions a conversation can take back in a shared store.
+const maxDeletions = 256
+
+// deletion stands in for the Writer and Base of a record that is gone.
+type deletion struct {
+	Key  string `json:"key"`
+	Base string `json:"base,omitzero"`
+}
+
+type deletions []deletion
+
+func (ds deletions) base(key string) (base string, found bool) {
+	if i := slices.IndexFunc(ds, func(d deletion) bool { return d.Key == key }); i >= 0 {
+		return ds[i].Base, true
+	}
+	return "", false
+}
+
+// deletionLog is the stored form of a conversation's deletions, oldest first.
+type deletionLog struct {
+	Format  int       `json:"v"`
+	Deleted deletions `json:"deleted"`
+}
+
+func (m *Memory) logAddress() store.URI {
+	return store.URI{Namespace: store.NamespaceSession, Path: "memory-deletions/" + shortDigest(m.cfg.Scope)}
+}
+
+// base returns the digest of the last write by another that led to r. Two states
+// of a key with the same base differ only by this conversation's writes.
+func (m *Memory) base(r record) string {
+	if r.Writer == m.writer {
+		return r.Base
+	}
+	return r.digest()
+}
+
+// deletions reads the log. A damaged one only makes Import more careful, so it
+// is reported and stops no write.
+func (m *Memory) deletions(ctx context.Context) (deletions, error) {
+	stored, err := m.host.Store.Get(ctx, m.logAddress())
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, m.tolerate(ctx, err)
+	}
+	deleted, err := decodeLog(stored.Data)
+	return deleted, m.tolerate(ctx, err)
+}
+
+func (m *Memory) noteDeletion(ctx context.Context, d deletion) error {
+	err := store.Update(ctx, m.host.Store, m.logAddress(), func(old []byte, found bool) (_ []byte, err error) {
+		var deleted deletions
+		if found {
+			if deleted, err = decodeLog(old); err != nil {
+				return nil, err
+			}
+		}
+		deleted = append(slices.DeleteFunc(deleted, func(e deletion) bool { return e.Key == d.Key }), d)
+		return json.Marshal(deletionLog{formatVersion, deleted[max(0, len(deleted)-maxDeletions):]})
+	})
+	return m.tolerate(ctx, err)
+}
+
+func decodeLog(data []byte) (deletions, error) {
+	var log deletionLog
+	if err := decode(data, &log); err != nil {
+		return nil, errors.Join(store.ErrDamaged, err)
+	}
+	return log.Deleted, nil
+}
+
+func (m *Memory) tolerate(ctx context.Context, err error) error {
+	if errors.Is(err, store.ErrDamaged) {
+		m.logger().WarnContext(ctx, "memory: the log of deletions is damaged", "uri", m.logAddress().String(), "error", err)
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package memory
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/contextchef/contextchef/chef/store"
+)
+
+const formatVersion = 1
+
+// record is the stored form of an entry. Its key is its path.
+type record struct {
+	Format      int           `json:"v"`
+	Value       string        `json:"value"`
+	Description string        `json:"description,omitzero"`
+	Importance  float64       `json:"importance,omitzero"`
+	Updates     int           `json:"updates"`
+	Created     time.Time     `json:"created"`
+	Updated     time.Time     `json:"updated"`
+	Duration    time.Duration `json:"ttl_ns,omitzero"`
+	Turns       int           `json:"ttl_turns,omitzero"`
+	// Turn is the writer's turn at the write, if Turns is set.
+	Turn   int    `json:"turn,omitzero"`
+	Writer string `json:"writer"`
+	// Base is the digest of the last record that another writer left under the
+	// key, or empty if Writer has had it alone.
+	Base string `json:"base,omitzero"`
+}
+
+// held is a record as the store holds it.
+type held struct {
+	record
+	key     string
+	version store.Version
+}
+
+func (h *held) entry() Entry {
+	e := Entry{
+		Key: h.key, Value: h.Value, Description: h.Description, Importance: h.Importance,
+		UpdateCount: h.Updates, CreatedAt: h.Created, UpdatedAt: h.Updated, version: h.version,
+	}
+	if h.Duration > 0 {
+		e.ExpiresAt = h.Updated.Add(h.Duration)
+	}
+	if h.Turns > 0 {
+		e.ExpiresAtTurn = h.Turn + min(h.Turns, math.MaxInt-h.Turn)
+	}
+	return e
+}
+
+func (r record) timedOut(now time.Time) bool {
+	return r.Duration > 0 && !now.Before(r.Updated.Add(r.Duration))
+}
+
+// digest identifies one write, also after an import has put it back.
+func (r record) digest() string {
+	return shortDigest(fmt.Sprintf("%q %q %q %v %d %d %d %d %d",
+		r.Writer, r.Value, r.Description, r.Importance, r.Updates, r.Updated.UnixNano(), r.Duration, r.Turns, r.Turn))
+}
+
+func shortDigest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
+
+// decode reads any of the package's stored forms, which all carry "v".
+func decode(data []byte, into any) error {
+	var head struct {
+		Format int `json:"v"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	if err := checkFormat(head.Format); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
+func checkFormat(version int) error {
+	if version != formatVersion {
+		return fmt.Errorf("it has format version %d, but this release reads version %d", version, formatVersion)
+	}
+	return nil
+}
+
+func address(key string) store.URI { return store.URI{Namespace: store.NamespaceMemory, Path: key} }
