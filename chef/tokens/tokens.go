@@ -1,61 +1,96 @@
 // Package tokens counts what a request costs in a model's context window.
+//
+// A request costs [Counter.Overhead] plus [Counter.Tools] plus the
+// [Counter.Message] of each message. Text for OpenAI models is counted exactly.
+// Text for Claude and Gemini, whose tokenizers are not embedded, and every
+// provider's framing and media, are estimates; docs/tokens.md gives the errors.
+//
+// Counting uses no network and never fails. The vocabulary is embedded and loads
+// on the first count.
 package tokens
 
 import (
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
-	"github.com/contextchef/contextchef/chef/tokens/internal/bpe"
+	"github.com/contextchef/contextchef/chef/tokens/internal/tally"
 )
 
-// Counter counts tokens for one model.
+// Counter counts tokens for one model. It is comparable and safe for concurrent
+// use. The zero Counter counts as for gpt-4o.
 type Counter struct {
-	tokenizer target.Tokenizer
+	format    string
+	model     uint8 // index in models
+	tokenizer tokenizer
 	defers    bool
 }
 
-// For returns the counter for a model.
-func For(p target.Profile) Counter { return Counter{p.Tokenizer, p.DeferredTools} }
-
-// Text returns the tokens in a text.
-func (c Counter) Text(text string) int {
-	if c.tokenizer == target.CL100K {
-		return bpe.CL100K.Count(text)
-	}
-	return bpe.O200K.Count(text)
+// For returns the counter for a model. A model that it does not know is counted
+// like others with the same tokenizer.
+func For(p target.Profile) Counter {
+	t := tokenizerOf(p.Tokenizer)
+	return Counter{format: p.Format, model: modelOf(t, p.Model), tokenizer: t, defers: p.DeferredTools}
 }
 
-// Part returns the tokens in a part.
-func (c Counter) Part(p message.Part) int {
-	switch p.Kind() {
-	case message.KindMedia:
-		return 1000
-	case message.KindToolCall:
-		return 4 + c.Text(p.Name()) + c.Text(string(p.ToolCall().Arguments))
-	}
-	return c.Text(p.Text())
-}
-
-// Message returns the tokens in a message, framing included.
+// Message returns the tokens in a message: its parts and the framing around
+// them. The count is kept with the message, so asking again is nearly free.
 func (c Counter) Message(m message.Message) int {
 	return message.Remember(m, c, func() int {
-		n := 4
+		f := c.framing()
+		total, calls, results := f.message, 0, 0
 		for i := range m.Len() {
-			n += c.Part(m.Part(i))
+			p := m.Part(i)
+			total += c.Part(p)
+			switch p.Kind() {
+			case message.KindToolCall:
+				calls++
+			case message.KindToolResult:
+				results++
+			}
 		}
-		return n
+		if calls > 1 {
+			total += f.parallel
+		}
+		if results > 1 && c.tokenizer.exact() {
+			total += (results - 1) * f.message // OpenAI gives each result a message.
+		}
+		return total
 	})
 }
 
-// Tools returns the tokens in tool definitions.
-func (c Counter) Tools(tools []target.Tool) int {
-	n := 0
-	for _, t := range tools {
-		if !t.Deferred || !c.defers {
-			n += c.Text(t.Name) + c.Text(t.Description) + c.Text(string(t.Schema))
-		}
+// Overhead returns the tokens that a request costs beyond its messages and
+// tools: the opening of the reply, a forced tool choice and an output schema.
+func (c Counter) Overhead(s target.Settings) int {
+	f := c.framing()
+	total := f.request
+	if s.ToolChoice.Mode == target.ToolsRequired {
+		total += f.forced
+	}
+	if out := s.Output; out.Schema != "" && f.output > 0 {
+		total += f.output + remember(c, "output", [3]string{out.Name, out.Description, string(out.Schema)}, func() int {
+			if !c.tokenizer.exact() {
+				return c.Text(respell(out.Schema, spaced))
+			}
+			return c.Text(out.Name) + c.Text(out.Description) + c.Text(respell(out.Schema, shapeOnly))
+		})
+	}
+	return total
+}
+
+// known holds the counts that take more work than a look-up of their text.
+var known tally.Table
+
+// remember returns the count that c has for some kind of thing made of these
+// strings, calling count when there is none.
+func remember(c Counter, kind string, strings [3]string, count func() int) int {
+	key := tally.KeyOf(struct {
+		c       Counter
+		kind    string
+		strings [3]string
+	}{c, kind, strings})
+	n := known.Get(key)
+	if n == 0 {
+		n = count()
+		known.Put(key, n)
 	}
 	return n
 }
-
-// Overhead returns the tokens that a request costs beyond messages and tools.
-func (c Counter) Overhead(s target.Settings) int { return 3 + c.Text(string(s.Output.Schema)) }

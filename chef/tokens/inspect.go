@@ -1,0 +1,116 @@
+package tokens
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/ledongthuc/pdf"
+	"golang.org/x/image/webp"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+const pdfType = "application/pdf"
+
+// imageHeaders is used in place of image.DecodeConfig, whose answer depends on
+// the formats that the rest of the program registers.
+var imageHeaders = map[string]func(io.Reader) (image.Config, error){
+	"image/gif":  gif.DecodeConfig,
+	"image/jpeg": jpeg.DecodeConfig,
+	"image/png":  png.DecodeConfig,
+	"image/webp": webp.DecodeConfig,
+}
+
+// mediaType trusts the content over its label. A reference with no label is
+// taken for an image unless it is named like a document.
+func mediaType(m message.Media) string {
+	if kind := cmp.Or(sniff(m.Base64), strings.ToLower(m.MIMEType)); kind != "" || m.Base64 != "" {
+		return kind
+	}
+	if address, _, _ := strings.Cut(m.URL, "?"); strings.EqualFold(path.Ext(cmp.Or(m.Filename, address)), ".pdf") {
+		return pdfType
+	}
+	return "image/*"
+}
+
+// sniff returns the type of base64 content that is a known image or a PDF.
+func sniff(payload string) string {
+	kind := http.DetectContentType(decode(payload[:min(len(payload), 32)]))
+	if kind != pdfType && imageHeaders[kind] == nil {
+		return ""
+	}
+	return kind
+}
+
+// decode returns as much of the content as is valid. Gemini's clients write the
+// URL alphabet, and padding is optional.
+func decode(payload string) []byte {
+	encoding := base64.RawStdEncoding
+	if strings.Contains(payload, "-") || strings.Contains(payload, "_") {
+		encoding = base64.RawURLEncoding
+	}
+	data, _ := encoding.DecodeString(strings.TrimRight(payload, "=\r\n"))
+	return data
+}
+
+func dimensions(payload string) (width, height int) {
+	if header := imageHeaders[sniff(payload)]; header != nil {
+		if c, err := header(bytes.NewReader(decode(payload))); err == nil && c.Width > 0 && c.Height > 0 {
+			return c.Width, c.Height
+		}
+	}
+	return unknownWidth, unknownHeight
+}
+
+// plainText returns the content if it is text.
+func plainText(payload string) (string, bool) {
+	data := decode(payload)
+	if len(data) == 0 || !strings.HasPrefix(http.DetectContentType(data), "text/") {
+		return "", false
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(text), err == nil
+}
+
+// pages returns the number of pages in a PDF, or zero if it cannot be read.
+func pages(data []byte) (n int) {
+	defer func() {
+		if recover() != nil { // The reader reports damage by panicking.
+			n = 0
+		}
+	}()
+	r, err := pdf.NewReader(&rationed{bytes.NewReader(data), 1000 + len(data)/256}, int64(len(data)))
+	if err != nil {
+		return 0
+	}
+	return min(r.NumPage(), len(data), maxPages)
+}
+
+// maxPages is beyond any provider's limit, and keeps a false count from overflowing.
+const maxPages = 10_000
+
+// rationed fails after a number of reads, which ends the walk through a PDF
+// whose references form a loop.
+type rationed struct {
+	io.ReaderAt
+	reads int
+}
+
+func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+	if r.reads--; r.reads < 0 {
+		return 0, errors.New("too many reads")
+	}
+	return r.ReaderAt.ReadAt(p, offset)
+}

@@ -1,0 +1,117 @@
+package tokens
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+const (
+	// minBlob is the length from which base64 in a provider's fields is taken for
+	// data and not for a word or an id.
+	minBlob = 128
+	// sealedPerToken is the length of encrypted content that stands for a token.
+	sealedPerToken = 5
+)
+
+// Part returns the tokens in a part, without the framing of its message.
+//
+// Encrypted reasoning and summaries are estimated from their size. They and
+// opaque parts cost nothing in a format other than their own, which drops them.
+func (c Counter) Part(p message.Part) int {
+	switch p.Kind() {
+	case message.KindMedia:
+		return c.media(p.Media())
+	case message.KindToolCall:
+		_, sealed := c.fields(p.Origin())
+		return c.call(p.ToolCall()) + sealed
+	case message.KindToolResult:
+		total := c.framing().result
+		if c.tokenizer == gemma {
+			total += c.Text(p.Name())
+		}
+		for _, content := range p.Content() {
+			total += c.Part(content)
+		}
+		return total
+	case message.KindReasoning, message.KindCompaction:
+		// The readable text repeats or summarises what is sealed.
+		_, sealed := c.fields(p.Origin())
+		return max(c.Text(p.Text()), sealed)
+	case message.KindOpaque:
+		readable, sealed := c.fields(p.Origin())
+		return readable + sealed
+	}
+	return c.Text(p.Text())
+}
+
+func (c Counter) call(call message.ToolCall) int {
+	f, arguments := c.framing(), string(call.Arguments)
+	if c.tokenizer.exact() {
+		// The name heads the result too, and a result does not always know it.
+		return f.call + 2*c.Text(call.Name) + c.Text(arguments)
+	}
+	return f.call + c.Text(call.Name) + remember(c, "arguments", [3]string{arguments}, func() int {
+		object := gjson.Parse(arguments)
+		if !object.IsObject() || !gjson.Valid(arguments) {
+			return c.Text(arguments)
+		}
+		// Claude and Gemini read each argument apart, with strings unescaped.
+		total := 0
+		for key, value := range object.ForEach {
+			total += f.argument + c.Text(key.Str) + c.Text(value.String())
+		}
+		return total
+	})
+}
+
+// fields estimates the provider's JSON that a part carries: its readable values,
+// and what its base64 values stand for.
+func (c Counter) fields(o message.Origin) (readable, sealed int) {
+	if o.Fields == "" || c.format != "" && o.Format != c.format {
+		return 0, 0
+	}
+	eachString(string(o.Fields), func(s string, isKey bool) {
+		switch payload, ok := blob(s); {
+		case isKey:
+			readable++
+		case !ok:
+			readable += c.Text(s)
+		case sniff(payload) != "":
+			readable += c.media(message.Media{Base64: payload})
+		case c.framing().envelope > 0:
+			sealed += max(0, len(payload)-c.framing().envelope) / sealedPerToken
+		}
+	})
+	return readable, sealed
+}
+
+// eachString visits the keys and string values of JSON at any depth, in one pass.
+func eachString(json string, visit func(s string, isKey bool)) {
+	for {
+		start := strings.IndexByte(json, '"')
+		if start < 0 {
+			return
+		}
+		s := gjson.Parse(json[start:])
+		json = strings.TrimLeft(json[start+max(1, len(s.Raw)):], " \t\r\n")
+		visit(s.Str, strings.HasPrefix(json, ":"))
+	}
+}
+
+// blob returns the base64 that s consists of, bare or as a data URL.
+func blob(s string) (string, bool) {
+	if strings.HasPrefix(s, "data:") {
+		if _, payload, ok := strings.Cut(s, ";base64,"); ok {
+			return payload, true
+		}
+	}
+	for i := range len(s) {
+		if b := s[i]; !isLetter(b) && !isDigit(b) && strings.IndexByte("+/=-_", b) < 0 {
+			return "", false
+		}
+	}
+	return s, len(s) >= minBlob
+}
