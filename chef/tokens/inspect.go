@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"image"
 	"image/gif"
 	"image/jpeg"
@@ -14,7 +13,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ledongthuc/pdf"
 	"golang.org/x/image/webp"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -82,35 +80,4 @@ func plainText(payload string) (string, bool) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(text), err == nil
-}
-
-// pages returns the number of pages in a PDF, or zero if it cannot be read.
-func pages(data []byte) (n int) {
-	defer func() {
-		if recover() != nil { // The reader reports damage by panicking.
-			n = 0
-		}
-	}()
-	r, err := pdf.NewReader(&rationed{bytes.NewReader(data), 1000 + len(data)/256}, int64(len(data)))
-	if err != nil {
-		return 0
-	}
-	return min(r.NumPage(), len(data), maxPages)
-}
-
-// maxPages is beyond any provider's limit, and keeps a false count from overflowing.
-const maxPages = 10_000
-
-// rationed fails after a number of reads, which ends the walk through a PDF
-// whose references form a loop.
-type rationed struct {
-	io.ReaderAt
-	reads int
-}
-
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.reads--; r.reads < 0 {
-		return 0, errors.New("too many reads")
-	}
-	return r.ReaderAt.ReadAt(p, offset)
 }

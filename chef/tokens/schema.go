@@ -66,7 +66,7 @@ func declaration(t *target.Tool) string {
 	d := declarer{root: gjson.Parse(string(t.Schema)), seen: map[string]bool{}}
 	d.comment(t.Description)
 	d.WriteString("type " + t.Name + " = (")
-	if len(d.root.Get("properties").Map()) > 0 || d.root.Get("$ref").Exists() {
+	if len(d.root.Get("properties").Map()) > 0 || d.root.Get("[$ref,anyOf,oneOf,allOf].#").Int() > 0 {
 		d.WriteString("_: ")
 		d.typeOf(d.root, 0)
 	}
@@ -100,7 +100,10 @@ func (d *declarer) typeOf(schema gjson.Result, depth int) {
 	}
 	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
 		if keys[key].IsArray() {
-			d.union(keys[key], func(v gjson.Result) { d.typeOf(v, depth+1) })
+			d.union(keys[key], func(v gjson.Result) {
+				d.comment(v.Get("description").Str)
+				d.typeOf(v, depth+1)
+			})
 			return
 		}
 	}
