@@ -24,6 +24,11 @@ type Profile struct {
 	// Tokenizer is O200K when empty.
 	Tokenizer Tokenizer
 
+	// Listed says that the model has a row of its own in the table of [Lookup].
+	// For any other model the profile is a careful guess, and a request decoded
+	// from the same format is not repaired on the strength of it.
+	Listed bool
+
 	// Prefill says that the model continues a final assistant message.
 	Prefill bool
 	// MidSystem says that a system message may stand in mid-conversation.
@@ -34,6 +39,23 @@ type Profile struct {
 	ServerCompaction bool
 	// DeferredTools says that a tool's definition can be loaded on demand.
 	DeferredTools bool
+	// ToolResultMedia says that a tool result may hold an attachment.
+	ToolResultMedia bool
+	// SignedCalls says that each step's first tool call needs a thought signature.
+	SignedCalls bool
+	// ManualThinking says that thinking may be given a budget in tokens, and
+	// AdaptiveThinking that it may be left to the model.
+	ManualThinking, AdaptiveThinking bool
+	// AlwaysThinks says that thinking cannot be switched off.
+	AlwaysThinks bool
+	// NoSystem says that the model refuses a system prompt.
+	NoSystem bool
+	// NoSampling says that the model refuses temperature, top_p and top_k.
+	NoSampling bool
+	// NoForcedTool says that the model cannot be made to call a tool.
+	NoForcedTool bool
+	// NoReasoningWithTools says that tools need a reasoning effort of "none".
+	NoReasoningWithTools bool
 
 	// CacheMarkers says that the model takes explicit cache markers.
 	CacheMarkers bool

@@ -1,0 +1,86 @@
+// Package limits states the largest input that the library reads, so that
+// anything larger is refused at once and before it takes much memory.
+package limits
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// The limits.
+const (
+	Bytes    = 128 << 20
+	Messages = 200_000
+	Depth    = 500
+)
+
+// ErrExceeded is wrapped by every error that reports input past a limit.
+var ErrExceeded = errors.New("input is past a limit")
+
+// CheckSize refuses an input of more than [Bytes].
+func CheckSize(n int) error {
+	if n > Bytes {
+		return fmt.Errorf("%w: it is larger than %d MiB", ErrExceeded, Bytes>>20)
+	}
+	return nil
+}
+
+// CheckMessages refuses a conversation of more than [Messages].
+func CheckMessages(n int) error {
+	if n > Messages {
+		return fmt.Errorf("%w: it has more than %d messages", ErrExceeded, Messages)
+	}
+	return nil
+}
+
+// CheckDepth refuses JSON nested deeper than [Depth]. The text need not be valid.
+func CheckDepth(text string) error {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i = StringEnd(text, i) - 1
+		case '{', '[':
+			if depth++; depth > Depth {
+				return fmt.Errorf("%w: its JSON is nested more than %d deep at line %d",
+					ErrExceeded, Depth, 1+strings.Count(text[:i], "\n"))
+			}
+		case '}', ']':
+			depth--
+		}
+	}
+	return nil
+}
+
+// StringEnd returns the offset just past the JSON string that opens at
+// text[start], or the length of text when the string is not closed.
+func StringEnd(text string, start int) int {
+	for i := start + 1; ; {
+		n := strings.IndexByte(text[i:], '"')
+		if n < 0 {
+			return len(text)
+		}
+		i += n + 1
+		slashes := 0
+		for text[i-2-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i
+		}
+	}
+}
+
+// ReadAll reads r to its end, and stops with an error once it is past [Bytes].
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, Bytes+1))
+	if err == nil {
+		err = CheckSize(len(data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
