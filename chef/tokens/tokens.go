@@ -33,7 +33,10 @@ func For(p target.Profile) Counter {
 
 // Message returns the tokens in a message: its parts and the framing around
 // them. The count is kept with the message, so asking again is nearly free.
+//
+//go:noinline
 func (c Counter) Message(m message.Message) int {
+	// Inlined into another package, this closure would be allocated on every call.
 	return message.Remember(m, c, func() int {
 		f := c.framing()
 		total, calls, results := f.message, 0, 0

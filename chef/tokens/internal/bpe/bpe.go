@@ -7,7 +7,6 @@ package bpe
 
 import (
 	"sync"
-	"unicode/utf8"
 
 	"github.com/contextchef/contextchef/chef/tokens/internal/tally"
 )
@@ -58,20 +57,19 @@ func (e *Encoding) Count(text string) int {
 }
 
 func (e *Encoding) count(text string) int {
-	if !utf8.ValidString(text) {
-		text = string([]rune(text))
-	}
 	total := 0
 	for start, end := 0, 0; start < len(text); start = end {
-		if end = cut(text, start, e.cased); end-start == 1 {
+		if end = cutPlainWord(text, start); end == start {
+			end = cut(text, start, e.cased)
+		}
+		if end-start == 1 {
 			total++
 			continue
 		}
-		piece := text[start:end]
-		key := tally.Key(piece)
+		key := tally.Piece(text, start, end)
 		n := e.pieces.Get(key)
 		if n == 0 {
-			n = e.vocab.count(piece)
+			n = e.vocab.count(text[start:end])
 			e.pieces.Put(key, n)
 		}
 		total += n

@@ -81,6 +81,32 @@ func skip(s string, i int, set class) int {
 	return i
 }
 
+// cutPlainWord is cut for the commonest piece, on which both encodings agree:
+// small ASCII letters with at most one character ahead. Otherwise it returns start.
+func cutPlainWord(s string, start int) int {
+	i := start + 1
+	for i < len(s) && s[i]-'a' < 26 {
+		i++
+	}
+	if i == start+1 || i == len(s) || !leadsWord[s[start]] || !endsWord[s[i]] {
+		return start
+	}
+	return i
+}
+
+var (
+	leadsWord = asciiExcept(number | newline)
+	endsWord  = asciiExcept(letter)
+)
+
+// asciiExcept also leaves out the apostrophe, which may start a contraction.
+func asciiExcept(set class) (table [256]bool) {
+	for b, c := range ascii {
+		table[b] = c&^set != 0 && b != '\''
+	}
+	return table
+}
+
 // cut returns the end of the piece that starts at i: a word with one leading
 // space or symbol, up to three digits, a run of symbols, or white space.
 func cut(s string, i int, cased bool) int {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
 	"github.com/pkoukk/tiktoken-go-loader/assets"
@@ -60,6 +61,9 @@ func must[T any](v T, err error) T {
 func (v *vocabulary) size(token int) int { return int(v.ends[token+1] - v.ends[token]) }
 
 func (v *vocabulary) count(piece string) int {
+	if !utf8.ValidString(piece) {
+		piece = string([]rune(piece))
+	}
 	if _, ok := v.ranks[piece]; ok {
 		return 1
 	}

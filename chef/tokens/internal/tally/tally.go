@@ -3,6 +3,7 @@ package tally
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"sync/atomic"
 )
 
@@ -14,10 +15,27 @@ const (
 )
 
 // The seed is random so that no input can be prepared to collide.
-var seed = maphash.MakeSeed()
+var (
+	seed = maphash.MakeSeed()
+	salt = Key("salt")
+)
 
 // Key returns the key of a text.
 func Key(s string) uint64 { return maphash.String(seed, s) }
+
+// Piece returns the key of s[start:end], which is not empty.
+// Most pieces of a text fit in one machine word, which is quicker to mix than
+// to pass to Key.
+func Piece(s string, start, end int) uint64 {
+	size := uint(end - start)
+	if s = s[start:]; size >= 8 || len(s) < 8 {
+		return Key(s[:size])
+	}
+	word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+	high, low := bits.Mul64((word<<((64-8*size)&63)|uint64(size))^salt, 0x9e3779b97f4a7c15)
+	return high ^ low
+}
 
 // KeyOf returns the key of a value, such as a struct of strings.
 func KeyOf[T comparable](v T) uint64 { return maphash.Comparable(seed, v) }
