@@ -39,7 +39,7 @@ type Config struct {
 	Selector func(ctx context.Context, entries []Entry) ([]Entry, error)
 	// OnMemoryUpdate is asked before each write by the model that AllowedKeys
 	// lets through. False, an error or a panic refuses the write. It is asked
-	// again if the entry changes before the write lands.
+	// again if the value changes before the write lands.
 	OnMemoryUpdate func(ctx context.Context, c Change) (allow bool, err error)
 	// OnMemoryChanged sees every set, delete and expiry once it is stored. An
 	// error or panic is logged.

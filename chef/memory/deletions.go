@@ -15,16 +15,17 @@ const maxDeletions = 256
 // deletion stands in for the Writer and Base of a record that is gone.
 type deletion struct {
 	Key  string `json:"key"`
-	Base string `json:"base,omitzero"`
+	Base string `json:"base"`
 }
 
 type deletions []deletion
 
-func (ds deletions) base(key string) (base string, found bool) {
+// base returns "" for a key that is not in the log.
+func (ds deletions) base(key string) string {
 	if i := slices.IndexFunc(ds, func(d deletion) bool { return d.Key == key }); i >= 0 {
-		return ds[i].Base, true
+		return ds[i].Base
 	}
-	return "", false
+	return ""
 }
 
 // deletionLog is the stored form of a conversation's deletions, oldest first.
@@ -59,7 +60,19 @@ func (m *Memory) deletions(ctx context.Context) (deletions, error) {
 	return deleted, m.tolerate(ctx, err)
 }
 
-func (m *Memory) noteDeletion(ctx context.Context, d deletion) error {
+// revive strikes a key that has an entry again off the log, so that its next
+// deletion is not taken for ours. The entry is stored by then, so a failure is
+// only logged.
+func (m *Memory) revive(ctx context.Context, key string) {
+	deleted, err := m.deletions(ctx)
+	if deleted.base(key) != "" {
+		err = m.editLog(ctx, key)
+	}
+	m.warn(ctx, err)
+}
+
+// editLog replaces the key's row in the log with rows.
+func (m *Memory) editLog(ctx context.Context, key string, rows ...deletion) error {
 	err := store.Update(ctx, m.host.Store, m.logAddress(), func(old []byte, found bool) (_ []byte, err error) {
 		var deleted deletions
 		if found {
@@ -67,7 +80,7 @@ func (m *Memory) noteDeletion(ctx context.Context, d deletion) error {
 				return nil, err
 			}
 		}
-		deleted = append(slices.DeleteFunc(deleted, func(e deletion) bool { return e.Key == d.Key }), d)
+		deleted = append(slices.DeleteFunc(deleted, func(e deletion) bool { return e.Key == key }), rows...)
 		return json.Marshal(deletionLog{formatVersion, deleted[max(0, len(deleted)-maxDeletions):]})
 	})
 	return m.tolerate(ctx, err)
@@ -75,7 +88,7 @@ func (m *Memory) noteDeletion(ctx context.Context, d deletion) error {
 
 func decodeLog(data []byte) (deletions, error) {
 	var log deletionLog
-	if err := decode(data, &log); err != nil {
+	if err := decode(data, &log, &log.Format); err != nil {
 		return nil, errors.Join(store.ErrDamaged, err)
 	}
 	return log.Deleted, nil
@@ -83,8 +96,14 @@ func decodeLog(data []byte) (deletions, error) {
 
 func (m *Memory) tolerate(ctx context.Context, err error) error {
 	if errors.Is(err, store.ErrDamaged) {
-		m.logger().WarnContext(ctx, "memory: the log of deletions is damaged", "uri", m.logAddress().String(), "error", err)
+		m.warn(ctx, err)
 		return nil
 	}
 	return err
+}
+
+func (m *Memory) warn(ctx context.Context, err error) {
+	if err != nil {
+		m.logger().WarnContext(ctx, "memory cannot use its log of deletions", "uri", m.logAddress().String(), "error", err)
+	}
 }

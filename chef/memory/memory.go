@@ -150,7 +150,7 @@ func (m *Memory) load(ctx context.Context, key string) (*held, error) {
 		return nil, err
 	}
 	h := &held{key: key, version: stored.Version}
-	if err := decode(stored.Data, &h.record); err != nil {
+	if err := decode(stored.Data, &h.record, &h.Format); err != nil {
 		return nil, fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
 	return h, nil

@@ -48,12 +48,13 @@ func (w Model) Delete(ctx context.Context, key string) error {
 	if err := w.allow(key); err != nil {
 		return failed("delete", key, err)
 	}
+	ask := w.asker(ctx)
 	return failed("delete", key, retry(ctx, func() error {
 		old, err := w.m.live(ctx, key)
 		if err != nil {
 			return err
 		}
-		if err := w.ask(ctx, Change{Type: ChangeDelete, Key: key, OldValue: old.Value}); err != nil {
+		if err := ask(Change{Type: ChangeDelete, Key: key, OldValue: old.Value}); err != nil {
 			return err
 		}
 		return w.m.remove(ctx, old, ChangeDelete)
@@ -69,6 +70,7 @@ func (w Model) Rename(ctx context.Context, key, newKey string) error {
 			return failed("rename", k, err)
 		}
 	}
+	ask := w.asker(ctx)
 	var copied *held // what an attempt that lost a race left under newKey
 	return failed("rename", key, retry(ctx, func() error {
 		old, err := w.m.live(ctx, key)
@@ -83,10 +85,10 @@ func (w Model) Rename(ctx context.Context, key, newKey string) error {
 		} else if there != nil && (copied == nil || there.digest() != copied.digest()) {
 			return fmt.Errorf("to %q: %w", newKey, ErrExists)
 		}
-		if err := w.ask(ctx, Change{Type: ChangeSet, Key: newKey, Value: old.Value}); err != nil {
+		if err := ask(Change{Type: ChangeSet, Key: newKey, Value: old.Value}); err != nil {
 			return err
 		}
-		if err := w.ask(ctx, Change{Type: ChangeDelete, Key: key, OldValue: old.Value}); err != nil {
+		if err := ask(Change{Type: ChangeDelete, Key: key, OldValue: old.Value}); err != nil {
 			return err
 		}
 		r := old.record
@@ -105,6 +107,7 @@ func (w Model) write(ctx context.Context, key string, opts []Option, next func(o
 	if err := w.allow(key); err != nil {
 		return err
 	}
+	ask := w.asker(ctx)
 	return w.m.write(ctx, key, opts, func(old *held) (string, error) {
 		value, err := next(old)
 		if err != nil {
@@ -114,7 +117,7 @@ func (w Model) write(ctx context.Context, key string, opts []Option, next func(o
 		if old != nil {
 			c.OldValue = old.Value
 		}
-		return value, w.ask(ctx, c)
+		return value, ask(c)
 	})
 }
 
@@ -125,17 +128,23 @@ func (w Model) allow(key string) error {
 	return nil
 }
 
-func (w Model) ask(ctx context.Context, c Change) error {
+// asker returns the veto for one write. It puts no question twice, so a retry
+// is silent and a veto may itself write to the entry.
+func (w Model) asker(ctx context.Context) func(Change) error {
 	veto := w.m.cfg.OnMemoryUpdate
-	if veto == nil {
+	var approved []Change
+	return func(c Change) error {
+		if veto == nil || slices.Contains(approved, c) {
+			return nil
+		}
+		allow, err := guard.Value(func() (bool, error) { return veto(ctx, c) })
+		if err != nil {
+			w.m.log(ctx, "OnMemoryUpdate", err)
+			return fmt.Errorf("%w: OnMemoryUpdate: %w", ErrVetoed, err)
+		} else if !allow {
+			return ErrVetoed
+		}
+		approved = append(approved, c)
 		return nil
 	}
-	allow, err := guard.Value(func() (bool, error) { return veto(ctx, c) })
-	if err != nil {
-		w.m.log(ctx, "OnMemoryUpdate", err)
-		return fmt.Errorf("%w: OnMemoryUpdate: %w", ErrVetoed, err)
-	} else if !allow {
-		return ErrVetoed
-	}
-	return nil
 }

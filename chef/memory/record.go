@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -28,9 +29,11 @@ type record struct {
 	Turn   int    `json:"turn,omitzero"`
 	Writer string `json:"writer"`
 	// Base is the digest of the last record that another writer left under the
-	// key, or empty if Writer has had it alone.
-	Base string `json:"base,omitzero"`
+	// key or, after the prefix fresh, of the one with which Writer created it.
+	Base string `json:"base"`
 }
+
+const fresh = "new:"
 
 // held is a record as the store holds it.
 type held struct {
@@ -68,18 +71,14 @@ func shortDigest(text string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// decode reads any of the package's stored forms, which all carry "v".
-func decode(data []byte, into any) error {
-	var head struct {
-		Format int `json:"v"`
-	}
-	if err := json.Unmarshal(data, &head); err != nil {
+// decode reads any of the package's stored forms. format points at its "v",
+// which explains a mismatch of types better than the mismatch does.
+func decode(data []byte, into any, format *int) error {
+	err := json.Unmarshal(data, into)
+	if err != nil && *format == 0 {
 		return err
 	}
-	if err := checkFormat(head.Format); err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
+	return cmp.Or(checkFormat(*format), err)
 }
 
 func checkFormat(version int) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/chef/store"
 )
@@ -78,7 +79,7 @@ func (m *Memory) Import(ctx context.Context, data json.RawMessage, mode ImportMo
 }
 
 func decodeSnapshot(data []byte) (s snapshot, err error) {
-	if err := decode(data, &s); err != nil {
+	if err := decode(data, &s, &s.Format); err != nil {
 		return s, err
 	}
 	if s.Entries == nil {
@@ -105,15 +106,15 @@ func (m *Memory) restore(ctx context.Context, key string, s snapshot, deleted de
 			then.Writer = m.writer // its turns are this conversation's from now on
 		}
 	} else {
-		baseThen, _ := s.Deleted.base(key)
+		baseThen, baseNow := s.Deleted.base(key), deleted.base(key)
 		if existed {
 			baseThen = m.base(then)
 		}
-		baseNow, known := deleted.base(key)
 		if now != nil {
-			baseNow, known = m.base(now.record), true
+			baseNow = m.base(now.record)
 		}
-		if !known || baseNow != baseThen {
+		createdSince := !existed && strings.HasPrefix(baseNow, fresh)
+		if baseNow != baseThen && !createdSince {
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,7 +94,7 @@ func (m *Memory) stamp(ctx context.Context, key string, r *record, old *held) (e
 		return nil
 	}
 	deleted, err := m.deletions(ctx)
-	r.Base, _ = deleted.base(key)
+	r.Base = cmp.Or(deleted.base(key), fresh+r.digest())
 	return err
 }
 
@@ -109,13 +110,16 @@ func (m *Memory) put(ctx context.Context, key string, r record, old *held) error
 	if _, err := m.st.Put(ctx, address(key), data, old.version); err != nil {
 		return raced(err)
 	}
+	if old.version == store.Absent {
+		m.revive(ctx, key)
+	}
 	m.changed(ctx, Change{Type: ChangeSet, Key: key, Value: r.Value, OldValue: old.Value})
 	return nil
 }
 
 // remove deletes h, if it is still what the store holds, and announces it.
 func (m *Memory) remove(ctx context.Context, h *held, why ChangeType) error {
-	if err := m.noteDeletion(ctx, deletion{h.key, m.base(h.record)}); err != nil {
+	if err := m.editLog(ctx, h.key, deletion{h.key, m.base(h.record)}); err != nil {
 		return err
 	}
 	if err := m.st.Delete(ctx, address(h.key), h.version); err != nil {
