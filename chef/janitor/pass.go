@@ -64,7 +64,7 @@ func (p *pass) run(ctx context.Context) (Output, error) {
 	delegated := cfg.ContextWindow > 0 && p.in.Profile.ServerCompaction && delegates(cfg.Strategy)
 	due := p.in.Force || p.over(history) || delegated && p.lastCompaction(history) > steps.Lead(history)
 	switch {
-	case due && p.in.Postpone && p.budget(history).Fits():
+	case due && p.in.Postpone && p.fits(history):
 		p.result.Reason = "postponed, since the request still fits"
 	case due:
 		var err error

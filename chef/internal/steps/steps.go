@@ -4,6 +4,7 @@ package steps
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/chef/message"
 )
@@ -96,14 +97,12 @@ func Edited(a, b message.Message) bool {
 	return slices.EqualFunc(slices.DeleteFunc(a.Parts(), isReasoning), slices.DeleteFunc(b.Parts(), isReasoning),
 		func(p, q message.Part) bool {
 			if p.Kind() == message.KindText && a.Role() == message.RoleAssistant {
-				return q.Kind() == message.KindText && hasSuffix(p.Text(), q.Text())
+				// A reply may have had its leading reasoning tags cleared.
+				return q.Kind() == message.KindText && strings.HasSuffix(p.Text(), q.Text())
 			}
 			return p.Equal(q) || p.Kind() == message.KindToolResult && q.Kind() == p.Kind() && p.CallID() == q.CallID()
 		})
 }
-
-// hasSuffix recognises a reply whose leading reasoning tags were cleared.
-func hasSuffix(text, rest string) bool { return len(rest) <= len(text) && text[len(text)-len(rest):] == rest }
 
 // Shared returns how many messages at the end of after are those at the end of
 // before, edited or not.
@@ -128,4 +127,28 @@ func Missing(from, to []message.Message) []message.Message {
 		}
 	}
 	return missing
+}
+
+// Insertion returns where text for the model's next turn goes: after the last
+// user message or tool result, and ahead of closing system messages and a prefill.
+func Insertion(msgs []message.Message) int {
+	lead := Lead(msgs)
+	at := len(msgs)
+	for at > lead && (msgs[at-1].Role() == message.RoleSystem || IsPrefill(msgs[at-1])) {
+		at--
+	}
+	return at
+}
+
+// IsPrefill reports whether m, as a request's last message, is a turn for the
+// model to continue. A call is not: repair answers it.
+func IsPrefill(m message.Message) bool { return m.Role() == message.RoleAssistant && !m.HasToolCalls() }
+
+// BeforePrefill returns the length of msgs without the prefill that ends it.
+func BeforePrefill(msgs []message.Message) int {
+	n := len(msgs)
+	for n > 0 && IsPrefill(msgs[n-1]) {
+		n--
+	}
+	return n
 }

@@ -1,0 +1,125 @@
+// Package session holds what a chef remembers of one conversation: the record,
+// its stored form, and the two things that it replays over the caller's
+// history, which are the head and the ledger.
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"iter"
+
+	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// Record is the whole of it. Its JSON is a stored format: add fields, and never
+// rename one. Its slices are replaced, never written to, so a copy is a draft.
+type Record struct {
+	Head   Head   `json:"head,omitzero"`
+	Edits  []Edit `json:"edits,omitempty"`
+	Ledger Ledger `json:"ledger,omitempty"`
+	Sent   Sent   `json:"sent,omitzero"`
+
+	Janitor janitor.State       `json:"janitor,omitzero"`
+	Usage   janitor.Calibration `json:"usage,omitzero"`
+	// Late is the size of what was added after overflow last time.
+	Late int `json:"late,omitzero"`
+	// Turn counts the committed compiles.
+	Turn     int      `json:"turn,omitzero"`
+	Toolkits []string `json:"toolkits,omitempty"`
+	// Handoff is the id of the window that has had its notice.
+	Handoff    string `json:"handoff,omitzero"`
+	NewContext bool   `json:"new_context,omitzero"`
+	Warned     bool   `json:"warned,omitzero"`
+	// Voided holds the reasoning parts that are left out for good, sorted.
+	Voided Sums `json:"voided,omitempty"`
+	// DropStale says that the window holds voided reasoning for the provider to drop.
+	DropStale bool `json:"drop_stale,omitzero"`
+}
+
+// Sent describes the last request, well enough to tell where and why the next
+// one differs.
+type Sent struct {
+	Target Sum `json:"target"`
+	Tools  Sum `json:"tools"`
+	// Messages are all but a closing prefill.
+	Messages Sums `json:"messages"`
+	// Tail is the index of the first message with additions that may move, and
+	// Bare is the messages from there on without them.
+	Tail int  `json:"tail"`
+	Bare Sums `json:"bare,omitempty"`
+	// Stable is the size in tokens of what the next request should repeat, and
+	// Estimate that of the whole prompt, if it was counted.
+	Stable   int `json:"stable"`
+	Estimate int `json:"estimate,omitzero"`
+	// Notice is the handoff notice that the request held.
+	Notice string `json:"notice,omitzero"`
+
+	Inputs Inputs `json:"inputs"`
+	// Changers names the handlers that changed the request.
+	Changers string `json:"changers,omitzero"`
+}
+
+// Made reports whether there was a last request.
+func (s Sent) Made() bool { return s.Target != 0 }
+
+// Inputs identifies what the caller gave, before any handler saw it.
+type Inputs struct {
+	System  Sum `json:"system"`
+	Tools   Sum `json:"tools"`
+	Count   int `json:"count"`
+	History Sum `json:"history"`
+}
+
+// Text is a message that the chef wrote. The record holds only its id, and the
+// message is stored once under that.
+type Text struct {
+	id      string
+	Message message.Message
+}
+
+// TextOf returns the Text of m.
+func TextOf(m message.Message) Text {
+	data, _ := m.MarshalJSON() // a message holds only strings, so this cannot fail
+	return Text{idOf(data), m}
+}
+
+func idOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// IsZero reports whether there is no message.
+func (t Text) IsZero() bool { return t.id == "" }
+
+// MarshalJSON writes the id.
+func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(t.id) }
+
+// UnmarshalJSON reads the id. The message is filled in afterwards.
+func (t *Text) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &t.id) }
+
+func (r *Record) texts() iter.Seq[*Text] {
+	return func(yield func(*Text) bool) {
+		more := true
+		visit := func(t *Text) { more = more && (t.IsZero() || yield(t)) }
+		for i := range r.Head.Items {
+			visit(&r.Head.Items[i].Text)
+		}
+		for i := range r.Edits {
+			visit(&r.Edits[i].Text)
+		}
+		for i := range r.Ledger {
+			visit(&r.Ledger[i].User)
+			visit(&r.Ledger[i].System)
+		}
+	}
+}
+
+func (r *Record) textsByID() map[string]message.Message {
+	byID := map[string]message.Message{}
+	for t := range r.texts() {
+		byID[t.id] = t.Message
+	}
+	return byID
+}

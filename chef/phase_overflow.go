@@ -1,0 +1,94 @@
+package chef
+
+import (
+	"context"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef/internal/session"
+	"github.com/contextchef/contextchef/chef/internal/steps"
+	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// overflowDraft is what the Janitor decided, for the session to remember.
+type overflowDraft struct {
+	janitor.Output
+	changed bool
+}
+
+// window returns the history with what earlier compiles cut still cut.
+func (r *run) window(ctx context.Context, transformed []message.Message) ([]message.Message, error) {
+	r.history = session.HistoryOf(r.in.history, transformed)
+	if r.sharesHeads() {
+		if err := r.record.FindHead(ctx, r.cfg.Store, r.history); err != nil {
+			return nil, err
+		}
+	}
+	r.measureStanding()
+	return r.record.Window(r.history), nil
+}
+
+func (r *run) sharesHeads() bool {
+	return r.cfg.ReuseSummaries && r.cfg.Session == "" && r.budgeted()
+}
+
+func (r *run) overflow(ctx context.Context, in OverflowInput) (OverflowOutput, error) {
+	out := in.Skip()
+	verdict, err := r.chef.runBeforeOverflow(ctx, BeforeOverflow{History: in.History, Budget: in.Budget})
+	if err != nil {
+		return out, err
+	}
+	if verdict == Proceed {
+		if out, err = r.compact(ctx, in.History); err != nil {
+			return out, err
+		}
+	}
+	return out, r.chef.runAfterOverflow(ctx, AfterOverflow{History: out.History, Result: out.Result})
+}
+
+func (r *run) compact(ctx context.Context, history []message.Message) (OverflowOutput, error) {
+	in := r.janitorInput(history)
+	in.Force, in.Preview = r.record.NewContext, r.preview
+	// A cut waits for the model to read its notice, and to finish a tool round
+	// whose thinking the cut would void. A request for a new context does not.
+	in.Postpone = !in.Force && (r.notice != "" ||
+		r.profile.BoundThinking && steps.OpenRound(history) && slices.ContainsFunc(history, r.hasThinking))
+	done, err := r.chef.janitor.Compact(ctx, in)
+	if err != nil {
+		return OverflowOutput{}, err
+	}
+	result := done.Result.Clone()
+	if result.Compressed && !r.preview {
+		r.chef.emitCompress(ctx, Compress{Summary: result.Summary, TruncatedCount: len(result.Details.Messages), Details: result.Details})
+	}
+	return OverflowOutput{History: done.History, Result: result, draft: &overflowDraft{done, !sameMessages(history, done.History)}}, nil
+}
+
+// runOverflow runs the phase and writes its result to the draft. Only the
+// Janitor's cut is remembered: what middleware changes, it changes on each compile.
+func (r *run) runOverflow(ctx context.Context, window []message.Message) error {
+	out, err := r.chef.phases.overflow.run(ctx, r, OverflowInput{History: window, Budget: r.budget(window)})
+	if out.draft != nil && out.draft.changed && sameMessages(out.History, window) {
+		out.draft, out.Result = nil, nil // middleware threw the cut away
+	}
+	r.chef.emitCompressEnd(ctx, CompressEnd{Compressed: err == nil && out.Result != nil && out.Result.Compressed})
+	if err != nil {
+		return err
+	}
+	if r.overflown = out; out.draft != nil {
+		d := out.draft
+		if d.State.Window != r.record.Janitor.Window || d.CompactAt > 0 {
+			r.notice = "" // it is too late for one, or the provider decides
+		}
+		if r.record.Janitor, r.record.NewContext = d.State, false; d.changed {
+			r.record.SetWindow(r.history, d.History)
+			if d.Detached {
+				r.record.Ledger = nil
+			}
+		}
+	}
+	if r.notice != "" {
+		r.record.Handoff = r.record.Janitor.Window.ID()
+	}
+	return ctx.Err()
+}
