@@ -38,8 +38,8 @@ const (
 	localWriter   = "local:"
 )
 
-// scopePrefix keeps a scope apart from a session of the same name, whose
-// deletion would otherwise take the memory with it.
+// scopePrefix keeps memory apart from any other store scope of the same name,
+// whose deletion would otherwise take the memory with it.
 const scopePrefix = "memory:"
 
 // Memory is one conversation's access to the entries of a scope. It is safe for

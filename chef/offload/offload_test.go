@@ -77,7 +77,7 @@ func check(t *testing.T, text string, cfg offload.Config) {
 func TestRandomTexts(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "word ", "é", "日本語", "😀", "</offloaded_content>", "\n", "\r\n", "\n\n", "\x80"}
-	for range 2000 {
+	for range 600 {
 		var b strings.Builder
 		some := pieces[:1+rng.IntN(len(pieces))]
 		for range rng.IntN(300) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,7 +70,7 @@ func parsePath(path string) (store.URI, error) {
 	}
 	var uri store.URI
 	uri.Namespace, uri.Path, _ = strings.Cut(rest, "/")
-	if !isNamespace(uri.Namespace) {
+	if !slices.Contains(namespaces, uri.Namespace) {
 		return uri, mistakef("%.80q is in no known namespace. Write context://NAMESPACE/NAME with one of: %s.", path, strings.Join(namespaces, ", "))
 	}
 	if uri.Validate() != nil {

@@ -15,18 +15,6 @@ import (
 // namespaces are all that the model can reach.
 var namespaces = []string{store.NamespaceMemory, store.NamespaceNotes, store.NamespaceOffload, store.NamespaceArchive}
 
-func isNamespace(name string) bool { return slices.Contains(namespaces, name) }
-
-// CheckWritable refuses a list that cannot be [Handler.Writable].
-func CheckWritable(writable []string) error {
-	for _, name := range writable {
-		if !isNamespace(name) {
-			return fmt.Errorf("namespace %q is not one of %s", name, strings.Join(namespaces, ", "))
-		}
-	}
-	return nil
-}
-
 // Handler answers the calls of one conversation.
 type Handler struct {
 	// Session holds the conversation's notes, offloads and archive, and no other's.

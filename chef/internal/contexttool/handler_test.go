@@ -147,9 +147,6 @@ func TestPolicy(t *testing.T) {
 		`{"command":"view","path":"context://"}`, "memory/k (3 bytes: why)")
 	h.Memory, h.Writable = nil, nil
 	script(t, h, `{"command":"view","path":"memory/k"}`, "switched off here. You can write to: notes.", `{"command":"view"}`, "is empty")
-	if contexttool.CheckWritable([]string{"session"}) == nil || contexttool.CheckWritable([]string{"archive"}) != nil {
-		t.Error("CheckWritable is wrong")
-	}
 }
 
 func TestCRLF(t *testing.T) {
