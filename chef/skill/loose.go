@@ -9,19 +9,21 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+var indentSpaces = strings.NewReplacer("\t", "  ", "\u00a0", " ")
+
 // parseYAML returns the frontmatter's keys and values in turn. Authors often
 // leave out quotes that YAML needs, and other agents accept that, so the quotes
 // are put in first. Every line keeps its number.
 func parseYAML(front string) ([]*yaml.Node, error) {
 	lines := strings.Split(front, "\n")
-	_, err := parseNode(lines)
-	if err != nil {
+	broken := !parsesAs(lines, yaml.MappingNode)
+	if broken {
 		for i, line := range lines {
 			n := indent(line)
-			lines[i] = strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(line[:n]) + line[n:]
+			lines[i] = indentSpaces.Replace(line[:n]) + line[n:]
 		}
 	}
-	addQuotes(lines, 0, err != nil)
+	addQuotes(lines, 0, broken)
 	root, err := parseNode(lines)
 	if err != nil {
 		return nil, fmt.Errorf("frontmatter: %w", err)
@@ -76,17 +78,19 @@ func addQuotes(lines []string, depth int, broken bool) {
 			continue
 		}
 		head, value := m[1], m[3]
-		text, _ := new(Skill).field(m[2])
-		prose := depth == 0 && text != nil
-		if (!prose || !misread.MatchString(value)) && (!broken || isEntry(entry)) {
+		text := oneLine(value + " " + strings.Join(slices.DeleteFunc(slices.Clone(entry[1:]), isComment), " "))
+		var s Skill
+		field, _ := s.field(m[2])
+		prose := depth == 0 && field != nil && field != &s.Name
+		misreads := prose && (misread.MatchString(text) || value == "" && parsesAs(entry[1:], yaml.MappingNode))
+		if !misreads && (!broken || parsesAs(entry, yaml.MappingNode|yaml.SequenceNode)) {
 			continue
 		}
 		if value == "" && !prose && slices.ContainsFunc(entry[1:], nestedKey.MatchString) {
 			addQuotes(entry[1:], depth+1, broken)
 		} else if !slices.ContainsFunc(entry[1:], opensField) {
-			text := unquote(oneLine(value + " " + strings.Join(slices.DeleteFunc(slices.Clone(entry[1:]), isComment), " ")))
 			clear(entry)
-			entry[0] = head + " " + quote(text)
+			entry[0] = head + " " + quote(unquote(text))
 		}
 	}
 }
@@ -100,16 +104,18 @@ func entryLength(lines []string) int {
 	level, item := indent(lines[0]), isItem(lines[0])
 	for i, line := range lines[1:] {
 		n := indent(line)
-		if n < len(line) && n <= level && !isComment(line) && (n < level || item || !isItem(line)) {
+		// A comment or a closing bracket starts no entry.
+		if n < len(line) && n <= level && !strings.Contains("#]}", line[n:n+1]) && (n < level || item || !isItem(line)) {
 			return i + 1
 		}
 	}
 	return len(lines)
 }
 
-func isEntry(lines []string) bool {
+// parsesAs reports whether lines are valid YAML of one of the kinds in a bit set.
+func parsesAs(lines []string, kinds yaml.Kind) bool {
 	n, err := parseNode(lines)
-	return err == nil && n.Kind != yaml.ScalarNode
+	return err == nil && n.Kind&kinds != 0
 }
 
 func isComment(line string) bool { return strings.HasPrefix(line[indent(line):], "#") }

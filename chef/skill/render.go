@@ -23,10 +23,14 @@ type RenderOptions struct {
 	NoAppend bool
 }
 
-var (
-	placeholder = regexp.MustCompile(`\$(?:ARGUMENTS\[\d+\]|\{[\pL\pN_-]+\}|\d+(?:[.,]\d+)*\w*|[\pL_][\pL\pN_]*)`)
-	argument    = regexp.MustCompile(`"([^"]*)"|'([^']*)'(?:\s|$)|(\S+)`)
-)
+// argument is looser than a shell: an apostrophe or a backslash in a word is text.
+var argument = regexp.MustCompile(`"([^"]*)"|'([^']*)'(?:\s|$)|(\S+)`)
+
+// placeholder matches whole names and amounts, so that neither "$price" is taken
+// for "$pr" nor "$1.50" for "$1". A bare name is in Latin letters, since other
+// scripts may follow it with no space.
+var placeholder = regexp.MustCompile(
+	`\$(?:ARGUMENTS\[\d+\]|\{[^{}$\s]+\}|\d+(?:[.,]\d+)*|[\w\p{Latin}]+(?:-[\w\p{Latin}]+){0,4})`)
 
 // Render returns a copy of the skill with these placeholders filled in:
 //
@@ -76,12 +80,15 @@ func (r *renderer) fill(text string) string {
 			return r.dir
 		}
 	}
-	value, ok := r.argument(name, braced)
-	if !ok {
-		return text
+	if value, ok := r.argument(name, braced); ok {
+		r.used = true
+		return value
 	}
-	r.used = true
-	return value
+	// A hyphen may be part of the name, or follow it.
+	if i := strings.LastIndexByte(text, '-'); i >= 0 && !braced {
+		return r.fill(text[:i]) + text[i:]
+	}
+	return text
 }
 
 func (r *renderer) argument(name string, braced bool) (string, bool) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -30,7 +29,7 @@ func isFlat(n *yaml.Node) bool {
 
 // scalars returns the non-empty items of a flat list.
 func scalars(n *yaml.Node) []string {
-	items := []string{}
+	var items []string
 	for _, item := range n.Content {
 		if item = resolve(item); !isNull(item) && strings.TrimSpace(item.Value) != "" {
 			items = append(items, strings.TrimSpace(item.Value))
@@ -58,23 +57,26 @@ func listOf(n *yaml.Node) ([]string, error) {
 	case isNull(n):
 		return nil, nil
 	case n.Kind == yaml.SequenceNode:
-		return scalars(n), nil
+		// YAML cuts an unquoted rule at its commas, so the items are cut afresh.
+		names, err := splitNames(strings.Join(scalars(n), ", "), "")
+		return append([]string{}, names...), err
 	}
-	return splitNames(n.Value)
+	return splitNames(n.Value, "[] \t\n\u00a0")
 }
 
-// splitNames cuts at commas and spaces, except inside a rule such as "Bash(git add:*)".
-func splitNames(text string) ([]string, error) {
+// splitNames cuts at commas and other separators, except inside a rule such as
+// "Bash(git add:*)".
+func splitNames(text, separators string) ([]string, error) {
 	var names []string
 	depth, start := 0, 0
-	for i, r := range text + " " {
+	for i, r := range text + "," {
 		switch {
 		case r == '(':
 			depth++
 		case r == ')' && depth > 0:
 			depth--
-		case depth == 0 && (r == ',' || r == '[' || r == ']' || unicode.IsSpace(r)):
-			if name := strings.Trim(text[start:i], `"'`); name != "" {
+		case depth == 0 && (r == ',' || strings.ContainsRune(separators, r)):
+			if name := strings.Trim(text[start:i], ` "'`); name != "" {
 				names = append(names, name)
 			}
 			start = i + len(string(r))
