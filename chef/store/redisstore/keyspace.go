@@ -41,7 +41,7 @@ if kind ~= 'string' then return {'', 0} end
 return {redis.call('GETRANGE', KEYS[1], 0, ARGV[1] - 1), redis.call('STRLEN', KEYS[1])}`
 
 	// pageLen bounds the work that one round of a listing asks of the server.
-	pageLen = 256
+	pageLen = 128
 )
 
 // keyspace is the medium of a Store. The braces in its keys put a namespace in

@@ -50,14 +50,14 @@ func New(ctx context.Context, db *sql.DB, opts Options) (*Store, error) {
 // ensure makes a few attempts, because PostgreSQL fails all but one of the
 // replicas that create a table at the same moment, IF NOT EXISTS or not.
 func (t table) ensure(ctx context.Context, index string) error {
-	if err := whenFree(ctx, func() error { return t.db.PingContext(ctx) }); err != nil {
+	if err := t.whenFree(ctx, func() error { return t.db.PingContext(ctx) }); err != nil {
 		return err
 	}
 	for attempt := 0; ; attempt++ {
 		if _, err := t.exec(ctx, t.probe()); err == nil {
 			return nil
 		}
-		err := whenFree(ctx, func() error { return t.create(ctx, index) })
+		err := t.whenFree(ctx, func() error { return t.create(ctx, index) })
 		if err == nil || attempt == 3 {
 			return err
 		}

@@ -7,20 +7,14 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/contextchef/contextchef/chef/store"
-	"github.com/contextchef/contextchef/chef/store/internal/backoff"
 	"github.com/contextchef/contextchef/chef/store/internal/record"
 )
 
-const (
-	// prefixLen is how much of a path is indexed. PostgreSQL refuses long index
-	// keys, which is also why a row's id is a digest of its address.
-	prefixLen = 1024
-	// busyLimit is how long a call waits for SQLite's other writers.
-	busyLimit = 30 * time.Second
-)
+// prefixLen is how much of a path is indexed. PostgreSQL refuses long index
+// keys, which is also why a row's id is a digest of its address.
+const prefixLen = 1024
 
 // table is the medium of a Store. Every change is a single statement. Parameters
 // appear in the order of their numbers, since some SQLite drivers bind them so.
@@ -30,7 +24,7 @@ type table struct {
 }
 
 func (t table) Read(ctx context.Context, uri store.URI) (rec []byte, err error) {
-	err = whenFree(ctx, func() error {
+	err = t.whenFree(ctx, func() error {
 		return t.db.QueryRowContext(ctx, `SELECT record FROM `+t.name+` WHERE id = $1`, id(uri)).Scan(&rec)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
@@ -55,7 +49,7 @@ func (t table) Remove(ctx context.Context, uri store.URI, header []byte) (bool, 
 }
 
 func (t table) Scan(ctx context.Context, prefix store.URI) (infos []store.Info, err error) {
-	err = whenFree(ctx, func() error {
+	err = t.whenFree(ctx, func() error {
 		infos, err = t.scan(ctx, prefix)
 		return err
 	})
@@ -97,35 +91,11 @@ func (t table) change(ctx context.Context, statement string, args ...any) (bool,
 }
 
 func (t table) exec(ctx context.Context, statement string, args ...any) (result sql.Result, err error) {
-	err = whenFree(ctx, func() error {
+	err = t.whenFree(ctx, func() error {
 		result, err = t.db.ExecContext(ctx, statement, args...)
 		return err
 	})
 	return result, err
-}
-
-// whenFree repeats work that the database turned away, undone, because of
-// another writer.
-func whenFree(ctx context.Context, work func() error) error {
-	began := time.Now()
-	for attempt := 0; ; attempt++ {
-		if err := work(); err == nil || !busy(err) || time.Since(began) > busyLimit {
-			return err
-		}
-		if err := backoff.Wait(ctx, attempt); err != nil {
-			return err
-		}
-	}
-}
-
-// busy knows PostgreSQL's serialisation failure by its code, and SQLite's locks
-// by the engine's own words, which are all that its drivers have in common.
-func busy(err error) bool {
-	var coded interface{ SQLState() string }
-	if errors.As(err, &coded) {
-		return coded.SQLState() == "40001"
-	}
-	return strings.Contains(err.Error(), "database is locked") || strings.Contains(err.Error(), "table is locked")
 }
 
 func id(uri store.URI) []byte {
