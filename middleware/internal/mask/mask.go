@@ -1,0 +1,129 @@
+// Package mask replaces what patterns match in plain text, JSON and XML, and
+// leaves the structure of the last two whole.
+package mask
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+const placeholder = "[REDACTED]"
+
+// Mask is a set of patterns.
+type Mask []pattern
+
+type pattern struct {
+	re *regexp.Regexp
+	// needs is in every match. Looking for it is far quicker than matching.
+	needs  string
+	groups []int
+}
+
+// New returns the mask for the patterns. Of one with groups named "secret", only
+// those are replaced.
+func New(patterns []*regexp.Regexp) Mask {
+	m := make(Mask, len(patterns))
+	for i, re := range patterns {
+		m[i].re = re
+		if tree, err := syntax.Parse(re.String(), syntax.Perl); err == nil {
+			m[i].needs = literal(tree)
+		}
+		for group, name := range re.SubexpNames() {
+			if name == "secret" {
+				m[i].groups = append(m[i].groups, group)
+			}
+		}
+	}
+	return m
+}
+
+// literal returns the longest text that every match must hold.
+func literal(re *syntax.Regexp) (longest string) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		// The replacement character also matches any invalid byte.
+		if re.Flags&syntax.FoldCase == 0 && !slices.Contains(re.Rune, '\uFFFD') {
+			return string(re.Rune)
+		}
+	case syntax.OpConcat, syntax.OpCapture:
+		for _, sub := range re.Sub {
+			if s := literal(sub); len(s) > len(longest) {
+				longest = s
+			}
+		}
+	}
+	return longest
+}
+
+type span struct{ from, to int }
+
+// find appends the secrets in text. Every pattern sees the original, so that one
+// replacement cannot hide a part of another secret from its pattern.
+func (m Mask) find(found []span, text string) []span {
+	for _, p := range m {
+		if !strings.Contains(text, p.needs) {
+			continue
+		}
+		for _, at := range p.re.FindAllStringSubmatchIndex(text, -1) {
+			before := len(found)
+			for _, g := range p.groups {
+				if at[2*g] >= 0 {
+					found = append(found, span{at[2*g], at[2*g+1]})
+				}
+			}
+			if len(found) == before {
+				found = append(found, span{at[0], at[1]})
+			}
+		}
+	}
+	return found
+}
+
+func replace(text string, found []span) string {
+	found = slices.DeleteFunc(found, func(s span) bool { return s.from >= s.to || inPlaceholder(text, s) })
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var b strings.Builder
+	done := 0
+	for _, s := range found {
+		if s.from >= done {
+			b.WriteString(text[done:s.from])
+			b.WriteString(placeholder)
+		}
+		done = max(done, s.to)
+	}
+	b.WriteString(text[done:])
+	return b.String()
+}
+
+func inPlaceholder(text string, s span) bool {
+	from, to := max(0, s.to-len(placeholder)), min(len(text), s.from+len(placeholder))
+	return from <= s.from && s.to <= to && strings.Contains(text[from:to], placeholder)
+}
+
+// Text masks text, as JSON if it is an object or an array.
+func (m Mask) Text(text string) string {
+	if t := strings.TrimSpace(text); t != "" && (t[0] == '{' || t[0] == '[') && json.Valid([]byte(text)) {
+		return m.json(text)
+	}
+	return replace(text, m.find(nil, text))
+}
+
+// value masks one value of a structure. Patterns see it alone, and between the
+// texts that name it, which stay as they are.
+func (m Mask) value(before, value, after string) string {
+	var found []span
+	if before != "" {
+		found = m.find(nil, before+value+after)
+		for i, s := range found {
+			found[i] = span{max(0, s.from-len(before)), min(len(value), s.to-len(before))}
+		}
+	}
+	return replace(value, m.find(found, value))
+}

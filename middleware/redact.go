@@ -1,0 +1,174 @@
+package middleware
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/middleware/internal/mask"
+)
+
+// SecretPatterns returns patterns for credentials that can be told by their form:
+// private keys, bearer tokens, JSON Web Tokens, passwords in URLs, and the keys
+// of OpenAI, Anthropic, Google, AWS, GitHub, GitLab, Slack and Stripe.
+func SecretPatterns() []*regexp.Regexp {
+	var patterns []*regexp.Regexp
+	for _, expr := range []string{
+		// A key that is cut short has no last line, so that line cannot be required.
+		`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^<]*?-----END [A-Z ]*-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)`,
+		`\bBearer +(?P<secret>[\w.~+/-]{20,}=*)`,
+		`\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`,
+		`://[^\s:/@"']*:(?P<secret>[^\s/@"']+)@`,
+		`\bsk-[\w-]{20,}`,
+		`\bAIza[\w-]{35}`,
+		`\bAKIA[A-Z0-9]{16}\b`,
+		`\bASIA[A-Z0-9]{16}\b`,
+		`\bgh[pousr]_[A-Za-z0-9]{36,}`,
+		`\bgithub_pat_\w{22,}`,
+		`\bglpat-[\w-]{20,}`,
+		`\bxox[abeprs]-[A-Za-z0-9-]{10,}`,
+		`\b[sr]k_live_[A-Za-z0-9]{16,}`,
+	} {
+		patterns = append(patterns, regexp.MustCompile(expr))
+	}
+	return patterns
+}
+
+// Redactor replaces whatever its patterns match with "[REDACTED]". The same text
+// always gives the same result, so prompt caches still hit. It holds no state,
+// and one Redactor can serve every chef.
+type Redactor struct {
+	mask mask.Mask
+	key  redactedBy
+}
+
+// redactedBy keys a message's redacted form by the patterns.
+type redactedBy string
+
+// NewRedactor returns a Redactor for the patterns, or for [SecretPatterns] if
+// there are none. If a pattern has groups named "secret", only they are replaced.
+func NewRedactor(patterns ...*regexp.Regexp) *Redactor {
+	patterns = slices.DeleteFunc(slices.Clone(patterns), func(p *regexp.Regexp) bool { return p == nil })
+	if len(patterns) == 0 {
+		patterns = SecretPatterns()
+	}
+	return &Redactor{mask.New(patterns), redactedBy(fmt.Sprintf("%q", patterns))}
+}
+
+// Install makes c redact what it sends: system prompt, history, tools'
+// descriptions and schemas, state, injections, memory, skill and announcements.
+// The history is redacted before overflow and before results are offloaded, so
+// the summariser and the archive get no secret either. The caller's messages and
+// the stored memory stay as they are.
+//
+// Install it before other middleware, which could otherwise skip it. Passing
+// each handle to [chef.Chef.Unuse] removes it.
+func (r *Redactor) Install(c *chef.Chef) []chef.Handle {
+	return []chef.Handle{c.WrapStart(r.start), c.WrapTransformToolResults(r.transform), c.WrapAssemble(r.assemble), c.WrapAdapt(r.adapt)}
+}
+
+func (r *Redactor) start(next chef.StartHandler) chef.StartHandler {
+	return func(ctx context.Context, in chef.StartInput) (chef.StartOutput, error) {
+		out, err := next(ctx, in)
+		out.SystemPrompt, out.History, out.Tools = r.messages(out.SystemPrompt), r.messages(out.History), r.tools(out.Tools)
+		return out, err
+	}
+}
+
+func (r *Redactor) transform(next chef.TransformToolResultsHandler) chef.TransformToolResultsHandler {
+	return func(ctx context.Context, in chef.TransformToolResultsInput) (chef.TransformToolResultsOutput, error) {
+		out, err := next(ctx, in)
+		out.History = r.messages(out.History)
+		return out, err
+	}
+}
+
+// assemble comes ahead of the tail, which stores its additions in append-only mode.
+func (r *Redactor) assemble(next chef.AssembleHandler) chef.AssembleHandler {
+	return func(ctx context.Context, in chef.AssembleInput) (chef.AssembleOutput, error) {
+		for i, text := range in.Injections {
+			in.Injections[i] = r.Text(text)
+		}
+		out, err := next(ctx, in)
+		out.Messages = r.messages(out.Messages)
+		for i, a := range out.Additions {
+			out.Additions[i].Text = r.block(a.Section, a.Text)
+		}
+		return out, err
+	}
+}
+
+// adapt catches what tail middleware added, and what a session kept from before
+// it was redacted.
+func (r *Redactor) adapt(next chef.AdaptHandler) chef.AdaptHandler {
+	return func(ctx context.Context, in chef.AdaptInput) (chef.AdaptOutput, error) {
+		in.Messages = r.messages(in.Messages)
+		return next(ctx, in)
+	}
+}
+
+func (r *Redactor) tools(tools []target.Tool) []target.Tool {
+	for i, t := range tools {
+		tools[i].Description, tools[i].Schema = r.Text(t.Description), message.JSON(r.Text(string(t.Schema)))
+	}
+	return tools
+}
+
+func (r *Redactor) block(section chef.Section, text string) string {
+	if section == chef.SectionState {
+		return r.mask.XML(text)
+	}
+	return r.Text(text)
+}
+
+// messages works in place: middleware gets its own slices.
+func (r *Redactor) messages(msgs []message.Message) []message.Message {
+	for i, m := range msgs {
+		msgs[i] = r.Message(m)
+	}
+	return msgs
+}
+
+// Text returns text without its secrets. A JSON object or array stays valid:
+// patterns see each string unescaped, both alone and behind its key, and a
+// number that matches becomes a string.
+func (r *Redactor) Text(text string) string { return r.mask.Text(text) }
+
+// Message returns m with its text, tool arguments and tool results redacted. It
+// leaves alone what only the provider can read or has signed, and media. The
+// result is remembered with m, so a long history is searched once.
+func (r *Redactor) Message(m message.Message) message.Message {
+	return message.Remember(m, r.key, func() message.Message {
+		parts := m.Parts()
+		if !r.parts(parts) {
+			return m
+		}
+		clean := m.WithParts(parts...)
+		return message.Remember(clean, r.key, func() message.Message { return clean })
+	})
+}
+
+func (r *Redactor) parts(parts []message.Part) (changed bool) {
+	for i, p := range parts {
+		switch p.Kind() {
+		case message.KindToolCall:
+			parts[i] = p.WithArguments(message.JSON(r.Text(string(p.ToolCall().Arguments))))
+		case message.KindToolResult:
+			if content := p.Content(); r.parts(content) {
+				parts[i] = p.WithContent(content...)
+			}
+		case message.KindText:
+			parts[i] = p.WithText(r.block(chef.Section(p.Label().Section), p.Text()))
+		case message.KindReasoning:
+			if p.Origin().Fields == "" { // a signature would be there
+				parts[i] = p.WithText(r.Text(p.Text()))
+			}
+		}
+		changed = changed || !parts[i].Equal(p)
+	}
+	return changed
+}
