@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"strings"
 
 	"github.com/contextchef/contextchef/chef/store"
 	"github.com/contextchef/contextchef/chef/store/internal/record"
@@ -30,7 +31,7 @@ func (f *folder) Write(ctx context.Context, uri store.URI, header, rec []byte) (
 		if ok, err := f.has(name, header); !ok {
 			return err
 		}
-		if err := f.makeDir(path.Dir(name)); err != nil {
+		if err := makeDir(f.root, path.Dir(name)); err != nil {
 			return err
 		}
 		err := f.root.Rename(pending, name)
@@ -38,7 +39,7 @@ func (f *folder) Write(ctx context.Context, uri store.URI, header, rec []byte) (
 		return err
 	})
 	if done && err == nil {
-		err = f.syncDir(path.Dir(name))
+		err = syncDir(f.root, path.Dir(name))
 	}
 	return done, err
 }
@@ -55,14 +56,11 @@ func (f *folder) Remove(ctx context.Context, uri store.URI, header []byte) (done
 			return err
 		}
 		done = true
-		// Removing a folder fails unless it is empty, which ends the climb.
-		for dir := path.Dir(name); dir != entriesDir && f.root.Remove(dir) == nil; {
-			dir = path.Dir(dir)
-		}
+		prune(f.root, path.Dir(name))
 		return nil
 	})
 	if done && err == nil {
-		err = f.syncDir(path.Dir(name))
+		err = syncDir(f.root, path.Dir(name))
 	}
 	return done, err
 }
@@ -91,27 +89,50 @@ func (f *folder) stage(name string, rec []byte) error {
 }
 
 // makeDir is MkdirAll with each new folder flushed into its parent.
-func (f *folder) makeDir(dir string) error {
-	if _, err := f.root.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == "." {
+func makeDir(parent *os.Root, dir string) error {
+	first, rest, deeper := strings.Cut(dir, "/")
+	err := parent.Mkdir(first, 0o700)
+	if err == nil {
+		err = syncDir(parent, ".")
+	} else if errors.Is(err, fs.ErrExist) {
+		err = nil
+	}
+	if err != nil || !deeper {
 		return err
 	}
-	if err := f.makeDir(path.Dir(dir)); err != nil {
+	child, err := parent.OpenRoot(first)
+	if err != nil {
 		return err
 	}
-	if err := f.root.Mkdir(dir, 0o700); err != nil {
-		return err
+	defer child.Close()
+	return makeDir(child, rest)
+}
+
+// prune removes dir and the folders above it, as far as they are empty, and
+// reports whether all went.
+func prune(parent *os.Root, dir string) bool {
+	first, rest, deeper := strings.Cut(dir, "/")
+	if deeper {
+		child, err := parent.OpenRoot(first)
+		if err != nil {
+			return false
+		}
+		emptied := prune(child, rest)
+		if child.Close() != nil || !emptied {
+			return false
+		}
 	}
-	return f.syncDir(path.Dir(dir))
+	return first != entriesDir && parent.Remove(first) == nil
 }
 
 // syncDir flushes dir or, if it has been removed, the nearest folder above.
-func (f *folder) syncDir(dir string) error {
+func syncDir(root *os.Root, dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil // Windows cannot flush a folder that is open for reading.
 	}
-	file, err := f.root.Open(dir)
+	file, err := root.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir != "." {
-		return f.syncDir(path.Dir(dir))
+		return syncDir(root, path.Dir(dir))
 	}
 	if err != nil {
 		return err
