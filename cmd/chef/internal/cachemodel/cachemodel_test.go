@@ -1,0 +1,123 @@
+package cachemodel_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/cmd/chef/internal/cachemodel"
+)
+
+var long = message.User(strings.Repeat("one two three four ", 400))
+
+func mark(m message.Message, ttl string) message.Message {
+	parts := m.Parts()
+	parts[len(parts)-1] = parts[len(parts)-1].WithCacheMarker(message.CacheMarker{Enabled: true, TTL: ttl})
+	return m.WithParts(parts...)
+}
+
+func request(msgs ...message.Message) target.Request { return target.Request{Messages: msgs} }
+
+func claude() *cachemodel.Cache {
+	return cachemodel.New(target.Lookup(target.Anthropic, "claude-sonnet-4-5"))
+}
+
+func repeat(n int, part func(id string) message.Part) (parts []message.Part) {
+	for i := range n {
+		parts = append(parts, part(fmt.Sprint("c", i)))
+	}
+	return parts
+}
+
+func Example() {
+	cache := claude()
+	first := cache.Send(request(mark(long, "")))
+	second := cache.Send(request(long, message.Assistant("Five."), mark(message.User("Go on."), "")))
+	fmt.Println(first.Read, second.Read == first.Written)
+	// Output: 0 true
+}
+
+func TestAnthropicReadsOnlyWhatAMarkerWroteAndFinds(t *testing.T) {
+	next := message.User("next")
+	after := func(n int) []message.Message {
+		return []message.Message{long, mark(message.New(message.RoleAssistant, repeat(n, message.TextPart)...), "")}
+	}
+	calls := message.New(message.RoleAssistant, repeat(30, func(id string) message.Part { return message.CallPart(id, "f", "{}") })...)
+	results := message.New(message.RoleTool, repeat(30, func(id string) message.Part { return message.ResultPart(id) })...)
+	for name, c := range map[string]struct {
+		first  message.Message
+		second []message.Message
+		hit    bool
+	}{
+		"no marker at first":       {long, after(1), false},
+		"no marker later":          {mark(long, ""), []message.Message{long, next}, false},
+		"under the minimum":        {mark(next, ""), []message.Message{mark(next, "")}, false},
+		"edited":                   {mark(long, ""), []message.Message{next, mark(long, "")}, false},
+		"at the lookback's end":    {mark(long, ""), after(19), true},
+		"past the lookback":        {mark(long, ""), after(20), false},
+		"runs of calls and result": {mark(long, ""), []message.Message{long, calls, mark(results, "")}, true},
+	} {
+		cache := claude()
+		cache.Send(request(c.first))
+		if use := cache.Send(request(c.second...)); (use.Read > 0) != c.hit {
+			t.Errorf("%s: %+v, want a hit: %v", name, use, c.hit)
+		}
+	}
+}
+
+func TestPrices(t *testing.T) {
+	cache := claude()
+	for _, c := range []struct {
+		msgs  []message.Message
+		ratio float64
+	}{
+		{[]message.Message{long}, 1},
+		{[]message.Message{mark(long, "1h")}, 2},
+		{[]message.Message{mark(long, "")}, 0.1},
+		{[]message.Message{long, mark(long, "")}, (0.1 + 1.25) / 2},
+	} {
+		if use := cache.Send(request(c.msgs...)); math.Abs(use.Cost/float64(use.Total)-c.ratio) > 0.01 {
+			t.Errorf("%+v, want a cost of %v a token", use, c.ratio)
+		}
+	}
+}
+
+func TestMarkersOnToolsAndAtTheTop(t *testing.T) {
+	tools := []target.Tool{{Name: "f", Description: long.Text(), CacheMarker: message.CacheMarker{Enabled: true}}}
+	cache := claude()
+	first := cache.Send(target.Request{Tools: tools, Messages: []message.Message{message.User("a")}})
+	if use := cache.Send(target.Request{Tools: tools, Messages: []message.Message{message.User("b")}}); use.Read == 0 || use.Read != first.Written {
+		t.Errorf("tools: wrote %+v, then %+v", first, use)
+	}
+	req := request(long)
+	req.Settings.Origin.Fields = `{"cache_control":{"type":"ephemeral"}}`
+	if use := cache.Send(req); use.Written == 0 {
+		t.Errorf("top-level marker: %+v", use)
+	}
+}
+
+func TestCachesThatNeedNoMarker(t *testing.T) {
+	history := slices.Repeat([]message.Message{long}, 2)
+	for _, c := range []struct {
+		format, model string
+		hit           bool
+		step          int
+	}{
+		{target.OpenAI, "gpt-4o", true, 128},
+		{target.OpenAI, "gpt-5.6", true, 1},
+		{target.OpenAI, "gpt-4", false, 1},
+		{target.Gemini, "gemini-2.5-pro", true, 1},
+		{target.Gemini, "gemini-3-pro", false, 1},
+	} {
+		cache := cachemodel.New(target.Lookup(c.format, c.model))
+		cache.Send(request(history...))
+		use := cache.Send(request(append(history, message.Assistant("Yes."), message.User("More."))...))
+		if use.Repeated < 3000 || (use.Read > 0) != c.hit || use.Read%c.step != 0 || c.hit && use.Repeated-use.Read >= c.step {
+			t.Errorf("%s: %+v", c.model, use)
+		}
+	}
+}

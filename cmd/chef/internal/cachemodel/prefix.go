@@ -1,0 +1,75 @@
+package cachemodel
+
+import (
+	"hash/maphash"
+
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/chef/tokens"
+)
+
+var seed = maphash.MakeSeed()
+
+// prefix is a request up to the end of one tool or block.
+type prefix struct {
+	sum    uint64
+	tokens int
+	// position counts blocks as the lookback does: a run of calls, or of results, is one.
+	position int
+	marked   bool
+	ttl      string
+}
+
+// block is one tool or part.
+type block struct {
+	sum    uint64
+	tokens int
+	kind   message.Kind
+	marker message.CacheMarker
+}
+
+func (c *Cache) prefixes(req target.Request) []prefix {
+	out := make([]prefix, 0, len(c.last)+8)
+	var p prefix
+	var lastKind message.Kind
+	add := func(b block) {
+		p.sum = maphash.Comparable(seed, [2]uint64{p.sum, b.sum})
+		p.tokens += b.tokens
+		if b.kind != lastKind || b.kind != message.KindToolCall && b.kind != message.KindToolResult {
+			p.position++
+		}
+		p.marked, p.ttl, lastKind = b.marker.Enabled, b.marker.TTL, b.kind
+		out = append(out, p)
+	}
+	for i, t := range req.Tools {
+		if !t.Deferred || !c.profile.DeferredTools {
+			sum := maphash.Comparable(seed, [4]string{t.Name, t.Description, string(t.Schema), string(t.Origin.Fields)})
+			add(block{sum: sum, tokens: c.counter.Tools(req.Tools[:i+1]) - p.tokens, marker: t.CacheMarker})
+		}
+	}
+	for _, m := range req.Messages {
+		for _, b := range message.Remember(m, blocksKey{c.counter}, func() []block { return c.blocks(m) }) {
+			add(b)
+		}
+	}
+	return out
+}
+
+type blocksKey struct{ counter tokens.Counter }
+
+// blocks divides a message, giving its framing to the first part.
+func (c *Cache) blocks(m message.Message) []block {
+	framing := c.counter.Message(m)
+	if m.Role() == message.RoleTool {
+		// Results are the same blocks whether or not the user's text follows them.
+		m = m.WithRole(message.RoleUser)
+	}
+	out := make([]block, max(1, m.Len()))
+	out[0].sum = maphash.Comparable(seed, m.Role())
+	for i, p := range m.Parts() {
+		out[i] = block{maphash.Comparable(seed, m.WithParts(p).Digest()), c.counter.Part(p), p.Kind(), p.CacheMarker()}
+		framing -= out[i].tokens
+	}
+	out[0].tokens += framing
+	return out
+}
