@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/cmd/chef/internal/show"
+)
+
+func newCompile() *cobra.Command {
+	o := options{cache: "auto"}
+	cmd := &cobra.Command{
+		Use:   "compile FILE",
+		Short: "Print the request body for a provider",
+		Long: `Compile prints a body that can be sent as it is: it obeys the provider's rules
+and, with --window, fits. What was repaired or left out goes to standard error.
+With no flags, a valid body comes back as it came.`,
+		Example: `  chef compile conversation.json --to anthropic --model claude-sonnet-4-5
+  chef compile history.jsonl --window 64000 --summarizer ./summarize.sh --store .chef --session 42`,
+		Args:    oneFile,
+		PreRunE: func(_ *cobra.Command, args []string) error { return o.check(args[0]) },
+		RunE:    work(o.compile),
+	}
+	o.add(cmd)
+	return cmd
+}
+
+func (o *options) compile(cmd *cobra.Command, args []string) (err error) {
+	c, err := o.newCompiler(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.close()) }()
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	p, err := c.compile(ctx, c.request)
+	if err != nil {
+		return err
+	}
+	reportChanges(cmd, p)
+	// Meta counts tokens, which only a window has already paid for.
+	if o.window > 0 {
+		reportWindow(cmd, p.Meta())
+	}
+	if o.meta != "" {
+		if err := saveJSON(o.meta, metaOf(p)); err != nil {
+			return fmt.Errorf("--meta: %w", err)
+		}
+	}
+	_, err = cmd.OutOrStdout().Write(bodyLine(p))
+	return err
+}
+
+func reportChanges(cmd *cobra.Command, p chef.Payload) {
+	repairs, losses := p.Changes()
+	for _, change := range repairs {
+		report(cmd, "repaired %v", change)
+	}
+	for _, change := range losses {
+		report(cmd, "left out %v", change)
+	}
+	header := p.Header()
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		report(cmd, "send this body with the header %s: %s", name, strings.Join(header[name], ","))
+	}
+}
+
+func reportWindow(cmd *cobra.Command, m chef.Meta) {
+	if m.Compressed {
+		report(cmd, "compacted the history; the prompt is now %s tokens of the window's %s",
+			show.Number(m.Budget.Current), show.Number(m.Budget.Limit))
+	}
+	// Without a record of the last request, every compaction looks like a break.
+	if b := m.Break; b != nil && b.Reason != chef.BreakNoRecord {
+		report(cmd, "the prefix breaks at message %d (%s), which costs %s", b.At, b.Reason, show.Count(b.LostTokens, "cached token"))
+	}
+}

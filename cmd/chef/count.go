@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/chef/tokens"
+	"github.com/contextchef/contextchef/cmd/chef/internal/show"
+)
+
+// largestShown is the number of messages that count lists.
+const largestShown = 5
+
+// tally is the size of a request.
+type tally struct {
+	Format    string           `json:"format"`
+	Model     string           `json:"model"`
+	Tokenizer target.Tokenizer `json:"tokenizer"`
+	chef.Tokens
+	Messages int            `json:"messages"`
+	Largest  []messageTally `json:"largest"`
+}
+
+type messageTally struct {
+	// Index counts from zero, with the system prompt first.
+	Index   int          `json:"index"`
+	Role    message.Role `json:"role"`
+	Tokens  int          `json:"tokens"`
+	Excerpt string       `json:"excerpt"`
+}
+
+func newCount() *cobra.Command {
+	var r route
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "count FILE",
+		Short: "Count a request's tokens by section",
+		Long: `Count shows the size of the request that compile would print, by section, and
+its largest messages. Text is counted exactly for OpenAI's models, and estimated
+for Claude and Gemini. No network is used.`,
+		Example: `  chef count conversation.json --model gpt-4o
+  chef count conversation.json --json | jq .total`,
+		Args: oneFile,
+		RunE: work(func(cmd *cobra.Command, args []string) error {
+			t, err := r.count(cmd, args[0])
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(cmd.OutOrStdout(), t)
+			}
+			return t.print(cmd.OutOrStdout())
+		}),
+	}
+	r.addTo(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (r *route) count(cmd *cobra.Command, path string) (tally, error) {
+	src, err := r.load(cmd, path)
+	if err != nil {
+		return tally{}, err
+	}
+	if home := homeOf(r.model); r.to == "" && home != "" && !src.profile().Listed {
+		// Whatever format carries the request, it is the model's tokenizer that counts.
+		if src.provider, err = adapters.ForFormat(home, r.model, 0); err != nil {
+			return tally{}, err
+		}
+	}
+	c := compiler{source: src, config: chef.Config{Cache: target.CacheOff, Logger: newLogger(cmd)}}
+	p, err := c.compile(cmd.Context(), src.request)
+	if err != nil {
+		return tally{}, err
+	}
+	profile, msgs := src.profile(), src.request.Messages
+	counter := tokens.For(profile)
+	sizes := make([]messageTally, len(msgs))
+	for i, m := range msgs {
+		sizes[i] = messageTally{Index: i, Role: m.Role(), Tokens: counter.Message(m)}
+	}
+	slices.SortStableFunc(sizes, func(a, b messageTally) int { return b.Tokens - a.Tokens })
+	sizes = sizes[:min(len(sizes), largestShown)]
+	for i := range sizes {
+		sizes[i].Excerpt = show.Excerpt(msgs[sizes[i].Index], 50)
+	}
+	return tally{profile.Format, profile.Model, profile.Tokenizer, p.Meta().Tokens, len(msgs), sizes}, nil
+}
+
+// homeOf returns the format of the provider that is known to make a model, or "".
+func homeOf(model string) string {
+	for _, format := range formats {
+		if target.Lookup(format, model).Listed {
+			return format
+		}
+	}
+	return ""
+}
+
+func (t tally) print(w io.Writer) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s tokens in %s for %s (%s)\n\n", show.Number(t.Total), show.Count(t.Messages, "message"), show.Line(t.Model), t.Tokenizer)
+	for _, s := range slices.SortedFunc(maps.Keys(t.Sections), func(a, b chef.Section) int {
+		return cmp.Or(t.Sections[b]-t.Sections[a], cmp.Compare(a, b))
+	}) {
+		fmt.Fprintf(&b, "  %-16s %9s  %6s\n", s, show.Number(t.Sections[s]), show.Percent(float64(t.Sections[s])/float64(t.Total)))
+	}
+	if len(t.Largest) > 0 {
+		b.WriteString("\nLargest messages\n")
+	}
+	for _, m := range t.Largest {
+		fmt.Fprintf(&b, "  %-16s %9s  %s\n", fmt.Sprintf("[%d] %s", m.Index, m.Role), show.Number(m.Tokens), m.Excerpt)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}

@@ -1,0 +1,117 @@
+// Chef compiles a conversation into the request body for a model provider,
+// checks and counts bodies, and replays a conversation to show what it costs.
+//
+// Usage:
+//
+//	chef compile FILE [flags]
+//	chef count   FILE [flags]
+//	chef lint    FILE... [flags]
+//	chef replay  FILE [flags]
+//
+// Run "chef help COMMAND" for the flags. The exit status is 0 when done, 1 for
+// bad input or broken rules, and 2 for wrong usage.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contextchef/contextchef/cmd/chef/internal/show"
+)
+
+func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+// run is the whole command. It returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean the process's own
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if len(args) == 0 {
+		fmt.Fprint(stderr, root.Long, "\n\n", root.UsageString())
+		return 2
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if _, failed := errors.AsType[failure](err); failed {
+		if !errors.Is(err, errReported) {
+			report(cmd, "%v", err)
+		}
+		return 1
+	}
+	fmt.Fprintf(stderr, "chef: %s\nRun '%s --help' for usage.\n", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	return 2
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "chef",
+		Long: `chef compiles a conversation into the exact request body for OpenAI Chat
+Completions, OpenAI Responses, Anthropic Messages or Gemini generateContent.
+
+FILE is a request body in any of those formats, an array of messages, or JSON
+Lines of messages; "-" is standard input. Results go to standard output and
+reports to standard error. chef sends nothing to a provider.
+
+Exit status: 0 done, 1 bad input or broken rules, 2 wrong usage.`,
+		Example: `  chef compile conversation.json --to anthropic --window 200000
+  chef lint request.json
+  chef replay conversation.json --window 64000 --html report.html`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newCompile(), newCount(), newLint(), newReplay())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// failure is an error from a command's work. Any other error is wrong usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// errReported fails a command that has already said what is wrong.
+var errReported = errors.New("reported")
+
+// work marks the errors of do as failures.
+func work(do func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := do(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// interruptible returns a context that Ctrl-C ends, so that the work can clean up.
+// A second Ctrl-C ends the process.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// report writes one line to standard error.
+func report(cmd *cobra.Command, format string, args ...any) {
+	text := strings.TrimPrefix(fmt.Sprintf(format, args...), "chef: ")
+	cmd.PrintErrln("chef:", show.Line(text))
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/contextchef/contextchef/chef/store"
+	"github.com/contextchef/contextchef/chef/store/fsstore"
+	"github.com/contextchef/contextchef/chef/store/redisstore"
+)
+
+func isRedis(place string) bool {
+	scheme, _, isURL := strings.Cut(strings.ToLower(place), "://")
+	return isURL && (scheme == "redis" || scheme == "rediss")
+}
+
+// openStore opens what --store names.
+func openStore(place string) (store.Store, error) {
+	switch {
+	case place == "":
+		return store.NewMemory(), nil
+	case isRedis(place):
+		return redisstore.Open(place)
+	}
+	return fsstore.Open(place)
+}
+
+func closeStore(st store.Store) error {
+	if closer, ok := st.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
