@@ -1,0 +1,124 @@
+// Package adapters reads and writes the wire formats of OpenAI Chat Completions,
+// OpenAI Responses, Anthropic Messages and Gemini generateContent.
+//
+// A request that is decoded and encoded again for the same format comes back
+// JSON-equal. Encoding repairs whatever breaks the provider's rules, and lists
+// each repair and all that the format cannot carry.
+//
+// The package sends nothing, and none of it has been run against a live
+// provider: its rules come from the providers' documentation and SDKs, and from
+// recorded traffic.
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/contextchef/contextchef/adapters/internal/anthropic"
+	"github.com/contextchef/contextchef/adapters/internal/encode"
+	"github.com/contextchef/contextchef/adapters/internal/gemini"
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/openai"
+	"github.com/contextchef/contextchef/adapters/internal/responses"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// Provider is one of this package's adapters. Other packages cannot implement
+// it, so that it can gain methods; a target of your own is a [target.Adapter].
+type Provider interface {
+	target.Adapter
+	// Format returns the name of the wire format.
+	Format() string
+	// Decode reads a request body, or a bare array of messages.
+	Decode(body []byte) (target.Request, error)
+	// DecodeReply reads a response body. One that reports a failure gives an error.
+	DecodeReply(body []byte) (Reply, error)
+	// DecodeStream reads a streamed response to its end. The error for a stream
+	// that was cut short wraps [io.ErrUnexpectedEOF].
+	DecodeStream(r io.Reader) (Reply, error)
+	// Lint returns the rules that a request body breaks, for the adapter's model
+	// or else the body's. The error is for a body that cannot be decoded.
+	Lint(body []byte) ([]Violation, error)
+	// ParseOverflow reports whether a response, whole or streamed, refuses a
+	// request because its prompt is too long.
+	ParseOverflow(status int, body []byte) (Overflow, bool)
+
+	adapter() adapter
+}
+
+// ForFormat returns the adapter for a format's name. The model and the output
+// limit may be left zero.
+func ForFormat(format, model string, maxTokens int) (Provider, error) {
+	switch format {
+	case target.OpenAI:
+		return OpenAI{Model: model, MaxTokens: maxTokens}, nil
+	case target.OpenAIResponses:
+		return OpenAIResponses{Model: model, MaxTokens: maxTokens}, nil
+	case target.Anthropic:
+		return Anthropic{Model: model, MaxTokens: maxTokens}, nil
+	case target.Gemini:
+		return Gemini{Model: model, MaxTokens: maxTokens}, nil
+	}
+	return nil, fmt.Errorf("unknown format %q: use openai, openai-responses, anthropic or gemini", format)
+}
+
+var dialects = map[string]*wire.Dialect{
+	target.OpenAI: openai.Dialect, target.OpenAIResponses: responses.Dialect,
+	target.Anthropic: anthropic.Dialect, target.Gemini: gemini.Dialect,
+}
+
+// adapter does the work of all four exported types.
+type adapter struct {
+	dialect   *wire.Dialect
+	model     string
+	maxTokens int
+	params    map[string]any
+	override  func(*target.Profile)
+}
+
+// modelFor returns the model that somebody named for this provider, or "".
+func (a adapter) modelFor(s target.Settings) string {
+	own, from := wire.Provider(a.dialect.Format), s.Origin.Format
+	switch maker := wire.Maker(s.Model); {
+	case a.model != "":
+		return a.model
+	case from == a.dialect.Format, (from == "" || wire.Provider(from) == own) && (maker == "" || maker == own):
+		return s.Model
+	}
+	return ""
+}
+
+func (a adapter) profile(s target.Settings) target.Profile {
+	p := target.Lookup(a.dialect.Format, cmp.Or(a.modelFor(s), a.dialect.DefaultModel))
+	p.MaxTokens = cmp.Or(a.maxTokens, s.MaxTokens)
+	if a.override != nil {
+		a.override(&p)
+	}
+	return p
+}
+
+func (a adapter) encode(ctx context.Context, req target.Request) (target.Encoded, error) {
+	if err := ctx.Err(); err != nil {
+		return target.Encoded{}, err
+	}
+	t := encode.Target{Dialect: a.dialect, Profile: a.profile(req.Settings), Guessed: a.modelFor(req.Settings) == "", Params: a.params}
+	out, broken, err := encode.Encode(t, req)
+	if err != nil {
+		return target.Encoded{}, fmt.Errorf("%s: %w", a.dialect.Format, err)
+	}
+	if len(broken) > 0 {
+		return target.Encoded{}, newStrictError(a.dialect.Format, broken)
+	}
+	return out, nil
+}
+
+func (a adapter) decode(body []byte) (target.Request, error) {
+	raw, err := jsonx.Parse(body)
+	if err != nil {
+		return target.Request{}, err
+	}
+	return a.dialect.Decode(raw)
+}

@@ -1,0 +1,54 @@
+// Package anthropic is the dialect of Anthropic's Messages API.
+package anthropic
+
+import (
+	"regexp"
+
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+const format = target.Anthropic
+
+// Dialect describes the format.
+var Dialect = &wire.Dialect{
+	Format: format, DefaultModel: "claude-sonnet-4-6", MessagesKey: "messages",
+	Reserved: []string{"system", "tools"}, Groups: []string{"output_config"},
+	Rules: wire.Rules{
+		Blank: "anthropic/text-not-blank", Empty: "anthropic/content-not-empty",
+		Unanswered: "anthropic/tool-result-follows-use", Orphan: "anthropic/tool-result-has-use",
+		Displaced: "anthropic/tool-results-first", CallID: "anthropic/tool-id-pattern", UniqueID: "anthropic/tool-id-unique",
+		Arguments: "anthropic/tool-input-object", ToolName: "anthropic/tool-name",
+		FirstUser: "anthropic/first-is-user", Prefill: "anthropic/no-prefill",
+		System: "anthropic/system-top-level", MidSystem: "anthropic/mid-system-position",
+		Media: "anthropic/document-shape", ResultMedia: "anthropic/tool-result-content",
+		Fields: "anthropic/no-unknown-fields", Cache: "anthropic/cache-not-on",
+	},
+	ReadHead: readHead, ReadMessage: readMessage,
+	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), PlainCallIDs: true,
+	ObjectArguments: true, NoBlankText: true, Alternates: true, SystemAfterUser: true,
+	MessageFields: messageFields, Carries: carries,
+	Cache: wire.CacheRules{Slots: 4, TTLs: []string{"5m", "1h"}, Enforced: true, OnTools: true, Markable: markable},
+	Mend:  mend, Arrange: arrange,
+	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare,
+	WriteMessage: writeMessage, Finish: finish,
+	Path:      func(string) string { return "/v1/messages" },
+	ReadReply: readReply, Assemble: assemble, Lint: lint,
+	Overflow: []*regexp.Regexp{
+		regexp.MustCompile(`(?i)prompt is too long(?:: (?P<tokens>\d+) tokens > (?P<limit>\d+))?`),
+		regexp.MustCompile(`(?i)exceed context limit(?:: (?P<tokens>\d+) \+ \d+ > (?P<limit>\d+))?`),
+	},
+}
+
+var messageFields = []string{"clear_at", "output_config"}
+
+func carries(m message.Media, role message.Role) bool {
+	if role != message.RoleUser && role != message.RoleTool {
+		return false
+	}
+	_, text := wire.DocumentText(m)
+	return text || wire.WebImage(m) || m.MIMEType == wire.PDF || m.MIMEType == "" && m.Base64 == ""
+}
+
+func markable(_ message.Message, p message.Part) bool { return p.Kind() != message.KindReasoning }

@@ -1,0 +1,109 @@
+package anthropic
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+const (
+	betaCompact  = "compact-2026-01-12"
+	betaOnDemand = "compact-2026-09-04"
+	betaFiles    = "files-api-2025-04-14"
+	betaTools    = "mid-conversation-tool-changes-2026-07-01"
+)
+
+// typeBetas holds the flags needed by types of tool, block and context edit.
+var typeBetas = map[string]string{
+	"computer_20241022":        "computer-use-2024-10-22",
+	"computer_20250124":        "computer-use-2025-01-24",
+	"computer_20251124":        "computer-use-2025-11-24",
+	"code_execution_20250522":  "code-execution-2025-05-22",
+	"advisor_20260301":         "advisor-tool-2026-03-01",
+	"advisor_tool_result":      "advisor-tool-2026-03-01",
+	"clear_tool_uses_20250919": "context-management-2025-06-27",
+	"clear_thinking_20251015":  "context-management-2025-06-27",
+	compactEdit:                betaCompact,
+	"tool_addition":            betaTools,
+	"tool_removal":             betaTools,
+	"container_upload":         betaFiles,
+}
+
+// memberBetas holds the flags needed by members of the body.
+var memberBetas = []struct {
+	path []string
+	beta string
+}{
+	{[]string{"compaction"}, betaOnDemand},
+	{[]string{"thinking", "block_binding"}, "thinking-binding-controls-2026-08-01"},
+	{[]string{"output_config", "task_budget"}, "task-budgets-2026-03-13"},
+	{[]string{"output_format"}, "structured-outputs-2025-11-13"},
+	{[]string{"container", "skills"}, "skills-2025-10-02"},
+	{[]string{"speed"}, "fast-mode-2026-02-01"},
+}
+
+func messageBetas(m message.Message) []string {
+	var betas []string
+	if m.Origin().Format == format {
+		fields := jsonx.Members(string(m.Origin().Fields))
+		if fields.Get("clear_at") != "" {
+			betas = append(betas, "mid-conversation-system-clear-at-2026-08-21")
+		}
+		if fields.Get("output_config") != "" {
+			betas = append(betas, "mid-conversation-output-config-2026-07-01")
+		}
+	}
+	return partBetas(betas, m.Parts())
+}
+
+func partBetas(betas []string, parts []message.Part) []string {
+	for _, p := range parts {
+		fields := string(p.Origin().Fields)
+		switch m := p.Media(); {
+		case m.FileID != "" && m.Base64+m.URL == "":
+			betas = append(betas, betaFiles)
+		case p.Kind() == message.KindCompaction && jsonx.Get(fields, "signature") != "":
+			betas = append(betas, betaOnDemand)
+		case p.Kind() == message.KindCompaction:
+			betas = append(betas, betaCompact)
+		case p.Kind() == message.KindOpaque && typeBetas[p.Name()] != "":
+			betas = append(betas, typeBetas[p.Name()])
+			if p.Name() == "tool_addition" && !strings.HasSuffix(jsonx.GetText(fields, "tool", "type"), "reference") {
+				betas = append(betas, "inline-tools-2026-09-15")
+			}
+		}
+		betas = partBetas(betas, p.Content())
+	}
+	return betas
+}
+
+func finish(j *wire.Job, betas []string) {
+	toolset := false
+	for _, t := range j.Tools {
+		if t.Builtin {
+			kind := jsonx.GetText(t.JSON, "type")
+			betas, toolset = append(betas, typeBetas[kind]), toolset || kind == "mcp_toolset"
+		}
+	}
+	for _, edit := range jsonx.Elements(jsonx.Get(j.Head.Get("context_management"), "edits")) {
+		betas = append(betas, typeBetas[jsonx.GetText(edit, "type")])
+	}
+	for _, m := range memberBetas {
+		if !jsonx.Absent(jsonx.Get(j.Head.Get(m.path[0]), m.path[1:]...)) {
+			betas = append(betas, m.beta)
+		}
+	}
+	if toolset {
+		betas = append(betas, "mcp-client-2025-11-20")
+	} else if len(jsonx.Elements(j.Head.Get("mcp_servers"))) > 0 {
+		betas = append(betas, "mcp-client-2025-04-04")
+	}
+	betas = slices.DeleteFunc(betas, func(beta string) bool { return beta == "" })
+	if slices.Sort(betas); len(betas) > 0 {
+		j.Out.Header = http.Header{"Anthropic-Beta": {strings.Join(slices.Compact(betas), ",")}}
+	}
+}

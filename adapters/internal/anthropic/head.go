@@ -1,0 +1,140 @@
+package anthropic
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+const (
+	defaultMaxTokens  = 4096
+	minThinkingBudget = 1024
+	minCompactTrigger = 50_000
+	compactEdit       = "compact_20260112"
+)
+
+var samplingKeys = []string{"temperature", "top_p", "top_k"}
+
+func writeHead(j *wire.Job, w *wire.Writer) {
+	limit := j.Profile.MaxTokens
+	if limit == 0 && w.Kept("max_tokens") != "0" {
+		limit = cmp.Or(j.Request.Options.DefaultMaxTokens, defaultMaxTokens)
+	}
+	w.Text("model", j.Profile.Model).Count("max_tokens", limit)
+	if c := j.Choice; c.Mode != "" {
+		kind := string(c.Mode)
+		if c.Name != "" {
+			kind = "tool"
+		} else if c.Mode == target.ToolsRequired {
+			kind = "any"
+		}
+		w.Nest("tool_choice", w.Child("tool_choice").Text("type", kind).Optional("name", c.Name))
+	}
+	writeOutput(j, w)
+	if j.NeedsSearch("tool_search_tool") {
+		j.AddBuiltin("anthropic/tool-shape", "tool_search_tool_bm25", `{"name":"tool_search_tool_bm25","type":"tool_search_tool_bm25_20251119"}`)
+	}
+}
+
+func writeOutput(j *wire.Job, w *wire.Writer) {
+	const rule, path = "anthropic/strict-schema", "settings.output"
+	o := j.Request.Settings.Output
+	raw := string(o.Schema)
+	switch {
+	case raw == "" && o.JSON:
+		j.Note(wire.Lost, wire.RuleNoPlace, path, "left out: Anthropic has no JSON mode without a schema")
+		return
+	case raw == "":
+		return
+	case j.Native:
+	case schema.Recursive(raw):
+		j.Note(wire.Lost, rule, path, "left out: Anthropic cannot enforce a recursive schema")
+		return
+	default:
+		if fault := schema.AnthropicFault(raw); fault != "" {
+			j.Note(wire.Adapted, rule, path, "rewrote the schema in the subset that Anthropic enforces: %s", fault)
+			raw = schema.ForAnthropic(raw)
+		}
+	}
+	j.LoseOutputDescription()
+	c := w.Child("output_config")
+	w.Nest("output_config", c.Nest("format", c.Child("format").Text("type", "json_schema").Raw("schema", raw)))
+}
+
+func prepare(j *wire.Job) {
+	if top := j.Head.Get("cache_control"); jsonx.IsObject(top) {
+		j.EndMarker = message.CacheMarker{Enabled: true, TTL: jsonx.GetText(top, "ttl")}
+	}
+	if j.Sure && j.Profile.NoSampling {
+		for _, key := range samplingKeys {
+			if refusedSampling(key, j.Head.Get(key)) {
+				j.Note(wire.Repaired, "anthropic/no-sampling", "settings."+key, "removed: %s refuses it", j.Profile.Model)
+				j.Head.Take(key)
+			}
+		}
+	}
+	mendThinking(j)
+	if at := j.Request.Options.CompactAt; at > 0 && j.Profile.ServerCompaction && j.Head.Get("compaction") == "" {
+		managed := j.Head.Get("context_management")
+		edits := jsonx.Elements(jsonx.Get(managed, "edits"))
+		if !slices.ContainsFunc(edits, func(e string) bool { return jsonx.GetText(e, "type") == compactEdit }) {
+			edit := fmt.Sprintf(`{"type":%q,"trigger":{"type":"input_tokens","value":%d}}`, compactEdit, max(at, minCompactTrigger))
+			j.Head.Set("context_management", jsonx.With(managed, "edits", jsonx.List(append(edits, edit)...)))
+		}
+	}
+}
+
+// refusedSampling lets the default temperature pass, which some such models take.
+func refusedSampling(key, raw string) bool {
+	n, _ := strconv.ParseFloat(raw, 64)
+	return !jsonx.Absent(raw) && (key != "temperature" || n != 1)
+}
+
+// refusedThinking reports whether a model refuses a type of thinking.
+func refusedThinking(p target.Profile, kind string) bool {
+	return kind == "enabled" && !p.ManualThinking || kind == "adaptive" && !p.AdaptiveThinking || kind == "disabled" && p.AlwaysThinks
+}
+
+func mendThinking(j *wire.Job) {
+	const path = "settings.thinking"
+	thinking := j.Head.Get("thinking")
+	kind := jsonx.GetText(thinking, "type")
+	budget, limit := jsonx.Int(jsonx.Get(thinking, "budget_tokens")), jsonx.Int(j.Head.Get("max_tokens"))
+	// Interleaved thinking, which a header that we do not see turns on, may
+	// have a budget above the limit.
+	interleaved := j.Native && len(j.Tools) > 0 && limit == j.Request.Settings.MaxTokens
+	switch {
+	case j.Sure && refusedThinking(j.Profile, kind) && kind == "enabled":
+		j.Note(wire.Repaired, "anthropic/thinking-mode", path, "changed to adaptive: %s takes no budget", j.Profile.Model)
+		j.Head.Set("thinking", jsonx.With(jsonx.With(thinking, "budget_tokens", ""), "type", `"adaptive"`))
+	case j.Sure && refusedThinking(j.Profile, kind):
+		j.Note(wire.Repaired, "anthropic/thinking-mode", path, "removed: %s has no %s thinking", j.Profile.Model, kind)
+		j.Head.Take("thinking")
+	case kind != "enabled" || budget >= minThinkingBudget && (budget < limit || interleaved):
+	case limit <= minThinkingBudget:
+		j.Note(wire.Repaired, "anthropic/thinking-budget", path, "removed: max_tokens leaves no room for the smallest budget")
+		j.Head.Take("thinking")
+	default:
+		budget = max(minThinkingBudget, min(budget, limit*3/4))
+		j.Note(wire.Repaired, "anthropic/thinking-budget", path, "set the budget to %d, which is at least 1024 and below max_tokens", budget)
+		j.Head.Set("thinking", jsonx.With(thinking, "budget_tokens", strconv.Itoa(budget)))
+	}
+}
+
+func dropStaleThinking(j *wire.Job) {
+	thinking := j.Head.Get("thinking")
+	if jsonx.Absent(thinking) && j.Profile.AdaptiveThinking {
+		thinking = `{"type":"adaptive"}`
+	}
+	if kind := jsonx.GetText(thinking, "type"); kind == "adaptive" || kind == "enabled" {
+		binding := jsonx.With(jsonx.Get(thinking, "block_binding"), "prefix_mismatch_behavior", `"drop_block"`)
+		j.Head.Set("thinking", jsonx.With(thinking, "block_binding", binding))
+	}
+}

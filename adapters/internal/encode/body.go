@@ -1,0 +1,172 @@
+package encode
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+const invalidUnicode = "replaced invalid UTF-8 or half a surrogate pair with U+FFFD"
+
+var errBadOrigin = errors.New("its Origin holds malformed JSON, or its JSON is nested too deep")
+
+// chunk is a message as it is written.
+type chunk struct {
+	pieces  []wire.Piece
+	size    int
+	markers []marked
+	notes   wire.Notes
+	invalid bool
+}
+
+type chunkKey struct {
+	dialect *wire.Dialect
+	place   wire.Place
+}
+
+func written(j *wire.Job, i int) *chunk {
+	e := j.Entries[i]
+	place := wire.Place{Lead: e.Lead, First: i == 0, Lists: j.Marking}
+	return message.Remember(e.Message, chunkKey{j.Dialect, place}, func() *chunk {
+		c := &chunk{pieces: j.Dialect.WriteMessage(e.Message, place), markers: markersOf(e.Message)}
+		dirty := false
+		for n := range c.pieces {
+			p := &c.pieces[n]
+			for _, s := range []*string{&p.Open, &p.Blocks, &p.Short, &p.Alone} {
+				clean := jsonx.Clean(*s)
+				*s, dirty = clean, dirty || clean != *s
+			}
+			c.size += max(len(p.Open)+len(p.Blocks)+len(p.Close), len(p.Short)) + 1
+			c.invalid = c.invalid || !jsonx.Valid("["+p.Open+p.Blocks+p.Close+"]")
+		}
+		if dirty {
+			c.notes.Add(wire.Repaired, wire.RuleUnicode, "", invalidUnicode)
+		}
+		return c
+	})
+}
+
+// placed is a piece, and whether it carries on the one before it.
+type placed struct {
+	*wire.Piece
+	joins bool
+}
+
+func writeBody(j *wire.Job) error {
+	pieces := make([]placed, 0, len(j.Entries)+len(j.Entries)/2)
+	j.Out.Messages = make([]message.Message, len(j.Entries))
+	var betas []string
+	size := 0
+	for i, e := range j.Entries {
+		c := written(j, i)
+		if c.invalid {
+			return fmt.Errorf("messages[%d]: %w", e.Source, errBadOrigin)
+		}
+		j.Report("messages", e.Source, &c.notes)
+		j.Out.Messages[i], size = e.Message, size+c.size
+		for n := range c.pieces {
+			p := placed{Piece: &c.pieces[n]}
+			if len(pieces) > 0 && p.Group != "" && p.Group == pieces[len(pieces)-1].Group {
+				p.joins = p.Glued || !apart(j, j.Entries[i-1], e)
+			}
+			pieces = append(pieces, p)
+			for _, beta := range p.Betas {
+				if !slices.Contains(betas, beta) {
+					betas = append(betas, beta)
+				}
+			}
+		}
+	}
+	if j.Dialect.Finish != nil {
+		j.Dialect.Finish(j, betas)
+	}
+	if j.Out.Header == nil {
+		j.Out.Header = http.Header{}
+	}
+	return assemble(j, pieces, size)
+}
+
+// apart reports whether two neighbours were separate messages of this format.
+func apart(j *wire.Job, a, b wire.Entry) bool {
+	return j.Owns(a.Origin()) && j.Owns(b.Origin()) && b.Source == a.Source+1 && !a.Moved && !b.Moved
+}
+
+// assemble puts the conversation last, so that successive bodies share a prefix.
+func assemble(j *wire.Job, pieces []placed, size int) error {
+	w := wire.NewWriter(j.Dialect.Format, j.Request.Settings.Origin)
+	key, split := j.Dialect.MessagesKey, 0
+	for split < len(pieces) && pieces[split].Member != "" {
+		split++
+	}
+	lead, rest, leadKey := pieces[:split], pieces[split:], ""
+	if len(lead) > 0 {
+		leadKey = w.Key(lead[0].Member)
+		j.Head.Take(leadKey)
+	}
+	if len(rest) > 0 {
+		j.Head.Take(key)
+	}
+	if len(j.Tools) > 0 {
+		j.Head.Take("tools")
+	}
+	j.Head.Sort()
+	raw := j.Head.String()
+	head := jsonx.Clean(raw)
+	if head != raw {
+		j.Note(wire.Repaired, wire.RuleUnicode, "settings", invalidUnicode)
+	}
+	if !jsonx.Valid(head) {
+		return fmt.Errorf("settings: %w", errBadOrigin)
+	}
+	tools := ""
+	if len(j.Tools) > 0 {
+		tools = j.Dialect.JoinTools(j.Tools, w)
+	}
+	b := append(make([]byte, 0, len(head)+len(tools)+size+64), head[:len(head)-1]...)
+	if tools != "" {
+		b = append(appendKey(b, "tools"), tools...)
+	}
+	if len(lead) > 0 {
+		b = appendPieces(appendKey(b, leadKey), lead)
+	}
+	switch {
+	case len(rest) == 1 && rest[0].Alone != "":
+		b = append(appendKey(b, key), rest[0].Alone...)
+	case len(rest) > 0:
+		b = append(appendPieces(append(appendKey(b, key), '['), rest), ']')
+	}
+	j.Out.Body = append(b, '}')
+	return nil
+}
+
+func appendKey(b []byte, key string) []byte {
+	if len(b) > 1 {
+		b = append(b, ',')
+	}
+	return append(append(append(b, '"'), key...), `":`...)
+}
+
+func appendPieces(b []byte, pieces []placed) []byte {
+	for i, p := range pieces {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		last := i == len(pieces)-1 || !pieces[i+1].joins
+		if !p.joins && last && p.Short != "" {
+			b = append(b, p.Short...)
+			continue
+		}
+		if !p.joins {
+			b = append(b, p.Open...)
+		}
+		if b = append(b, p.Blocks...); last {
+			b = append(b, p.Close...)
+		}
+	}
+	return b
+}

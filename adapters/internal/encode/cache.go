@@ -1,0 +1,277 @@
+package encode
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+// bytesPerToken errs towards more tokens, since a marker on a prefix that is too
+// short costs nothing and a missing one does.
+const bytesPerToken = 3
+
+// mendMarker returns a marker as the target takes it, or none. It is told
+// whether the place can hold one.
+func mendMarker(m message.CacheMarker, fits bool, mode wire.Mode, notes *wire.Notes, path string) message.CacheMarker {
+	d, own := mode.Dialect, mode.Owns(m.Origin)
+	switch {
+	case !m.Enabled || own && fits:
+		return m
+	case own:
+		notes.Add(wire.Repaired, d.Rules.Cache, path, "removed a cache marker from a place that cannot hold one")
+		return message.CacheMarker{}
+	case !fits || !mode.Markers:
+		notes.Add(wire.Lost, d.Rules.Cache, path, "left out a cache marker that the target does not take here")
+		return message.CacheMarker{}
+	case m.TTL != "" && !slices.Contains(d.Cache.TTLs, m.TTL):
+		notes.Add(wire.Lost, d.Rules.Cache, path, "left out the cache lifetime %s, which the target does not have", wire.Brief(m.TTL))
+		m.TTL = ""
+	}
+	return m
+}
+
+// spot is a place for a marker. Spots are ordered as the prompt is.
+type spot struct {
+	// entry is inTools or atEnd for those places.
+	entry int
+	// part is a tool's index in the tools. inner is the index within a result's
+	// content, or whole.
+	part, inner int
+}
+
+const (
+	inTools = -1
+	atEnd   = 1 << 30
+	whole   = 1 << 30
+)
+
+func (s spot) compare(o spot) int {
+	return cmp.Or(cmp.Compare(s.entry, o.entry), cmp.Compare(s.part, o.part), cmp.Compare(s.inner, o.inner))
+}
+
+type marked struct {
+	spot
+	message.CacheMarker
+}
+
+// marker keeps the markers of a request in order.
+type marker struct {
+	*wire.Job
+	list []marked
+}
+
+func mark(j *wire.Job) {
+	rules := j.Dialect.Cache
+	if !rules.Enforced && !j.Marking {
+		return
+	}
+	k := marker{Job: j}
+	for i, t := range j.Tools {
+		if t.CacheMarker.Enabled {
+			k.list = append(k.list, marked{spot{inTools, i, whole}, t.CacheMarker})
+		}
+	}
+	for i := range j.Entries {
+		for _, m := range written(j, i).markers {
+			m.entry = i
+			k.list = append(k.list, m)
+		}
+	}
+	if j.EndMarker.Enabled {
+		k.list = append(k.list, marked{spot{entry: atEnd}, j.EndMarker})
+	}
+	if rules.Enforced {
+		k.trim()
+		k.order()
+	}
+	if j.Marking {
+		k.place()
+	}
+}
+
+func markersOf(m message.Message) []marked {
+	var list []marked
+	for i, p := range m.Parts() {
+		for n, c := range p.Content() {
+			if c.CacheMarker().Enabled {
+				list = append(list, marked{spot{0, i, n}, c.CacheMarker()})
+			}
+		}
+		if p.CacheMarker().Enabled {
+			list = append(list, marked{spot{0, i, whole}, p.CacheMarker()})
+		}
+	}
+	return list
+}
+
+func (k *marker) path(s spot) string {
+	if s.entry == inTools {
+		return wire.Index("tools", k.Tools[s.part].Source)
+	}
+	return wire.Index("messages", k.Entries[s.entry].Source)
+}
+
+// trim removes the markers past the limit. It keeps the latest, and one on the
+// tools and system prompt, which outlives any change to the history.
+func (k *marker) trim() {
+	extra := len(k.list) - k.Dialect.Cache.Slots
+	if extra <= 0 {
+		return
+	}
+	keep := -1
+	for i, m := range k.list {
+		if m.entry == inTools || m.entry != atEnd && k.Entries[m.entry].Lead {
+			keep = i
+		}
+	}
+	var kept []marked
+	for i, m := range k.list {
+		if extra == 0 || i == keep {
+			kept = append(kept, m)
+			continue
+		}
+		extra--
+		k.Note(wire.Repaired, "anthropic/cache-max-4", k.path(m.spot), "removed a cache marker: at most %d are allowed", k.Dialect.Cache.Slots)
+		k.set(m.spot, message.CacheMarker{})
+	}
+	k.list = kept
+}
+
+func (k *marker) long() string { return k.Dialect.Cache.TTLs[len(k.Dialect.Cache.TTLs)-1] }
+
+// order lengthens each marker that comes before a long one. That costs nothing,
+// as the long one pays for everything ahead of it.
+func (k *marker) order() {
+	long := false
+	for i := len(k.list) - 1; i >= 0; i-- {
+		m := &k.list[i]
+		if long = long || m.TTL == k.long(); long && m.TTL != k.long() {
+			k.Note(wire.Repaired, "anthropic/cache-ttl-order", k.path(m.spot), "raised a marker's lifetime to %s, that of a later marker", k.long())
+			m.TTL = k.long()
+			k.set(m.spot, m.CacheMarker)
+		}
+	}
+}
+
+// place adds our markers, the most valuable first.
+func (k *marker) place() {
+	stable := k.stableEnd()
+	lead, reply := 0, 0
+	for i, e := range k.Entries[:min(stable.entry+1, len(k.Entries))] {
+		if e.Lead {
+			lead = i + 1
+		} else if i > 0 && e.Role() == message.RoleAssistant && k.Entries[i-1].Role() != message.RoleAssistant {
+			reply = i
+		}
+	}
+	k.add(k.before(stable))
+	// The previous request ended ahead of the last reply. A marker there finds
+	// its entry however many blocks the step has added.
+	if reply > 0 {
+		k.add(k.before(spot{entry: reply}))
+	}
+	if end := (spot{entry: lead}); end.compare(stable) < 0 {
+		k.add(k.before(end))
+	}
+	k.add(k.before(spot{}))
+}
+
+// stableEnd returns the first volatile part, or the end.
+func (k *marker) stableEnd() spot {
+	for i, e := range k.Entries {
+		for n := range e.Len() {
+			if e.Part(n).Label().Volatile {
+				return spot{entry: i, part: n}
+			}
+		}
+	}
+	return spot{entry: len(k.Entries)}
+}
+
+// before returns the last place ahead of s that can hold a marker.
+func (k *marker) before(s spot) (spot, bool) {
+	rules := k.Dialect.Cache
+	for i := min(s.entry, len(k.Entries)-1); i >= 0; i-- {
+		m := k.Entries[i].Message
+		n := m.Len()
+		if i == s.entry {
+			n = s.part
+		}
+		for n--; n >= 0; n-- {
+			if rules.Markable(m, m.Part(n)) {
+				return spot{i, n, whole}, true
+			}
+		}
+	}
+	for i := len(k.Tools) - 1; i >= 0 && rules.OnTools; i-- {
+		if !k.Tools[i].Deferred {
+			return spot{inTools, i, whole}, true
+		}
+	}
+	return spot{}, false
+}
+
+func (k *marker) add(s spot, ok bool) {
+	rules := k.Dialect.Cache
+	taken := slices.ContainsFunc(k.list, func(m marked) bool { return m.entry == s.entry && m.part == s.part })
+	if !ok || taken || len(k.list) >= rules.Slots || !k.longEnough(s) {
+		return
+	}
+	if end, _ := k.before(spot{entry: len(k.Entries)}); k.EndMarker.Enabled && s == end {
+		return
+	}
+	m := marked{s, message.CacheMarker{Enabled: true}}
+	if ttl := k.Request.Options.CacheTTL; slices.Contains(rules.TTLs, ttl) {
+		m.TTL = ttl
+	}
+	at, _ := slices.BinarySearchFunc(k.list, s, marked.compare)
+	switch {
+	case !rules.Enforced:
+	case at < len(k.list) && k.list[at].TTL == k.long():
+		m.TTL = k.long()
+	case at > 0 && k.list[at-1].TTL != k.long() && m.TTL == k.long():
+		m.TTL = ""
+	}
+	k.list = slices.Insert(k.list, at, m)
+	k.set(s, m.CacheMarker)
+}
+
+func (k *marker) longEnough(s spot) bool {
+	need := k.Profile.CacheMinimum * bytesPerToken
+	for _, t := range k.Tools {
+		if !t.Deferred {
+			need -= len(t.JSON)
+		}
+	}
+	for i := 0; i < s.entry && need > 0; i++ {
+		need -= written(k.Job, i).size
+	}
+	if s.entry != inTools && need > 0 {
+		need -= written(k.Job, s.entry).size
+		for n, e := s.part+1, k.Entries[s.entry]; n < e.Len(); n++ {
+			need += len(e.Part(n).Text())
+		}
+	}
+	return need <= 0
+}
+
+func (k *marker) set(s spot, m message.CacheMarker) {
+	if s.entry == inTools {
+		t := &k.Tools[s.part]
+		t.CacheMarker = m
+		t.JSON = writeTool(t.Tool, k.Mode).json
+		return
+	}
+	e := &k.Entries[s.entry]
+	wire.Edit(k.Job, e, marked{spot{0, s.part, s.inner}, m}, func(*wire.Notes) message.Message {
+		p := e.Part(s.part)
+		if s.inner == whole {
+			return wire.WithPart(e.Message, s.part, p.WithCacheMarker(m))
+		}
+		content := p.Content()
+		content[s.inner] = content[s.inner].WithCacheMarker(m)
+		return wire.WithPart(e.Message, s.part, p.WithContent(content...))
+	})
+}

@@ -1,0 +1,97 @@
+// Package encode repairs a neutral request and writes it in a dialect.
+//
+// Repair has three steps: each message by itself, then the pairing of calls and
+// results, then the order of turns. What a step makes of a message is remembered
+// with that message, so the next request pays only for what is new.
+package encode
+
+import (
+	"fmt"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/limits"
+)
+
+// Target is what an adapter knows beyond the request.
+type Target struct {
+	Dialect *wire.Dialect
+	Profile target.Profile
+	// Guessed says that nobody named the model.
+	Guessed bool
+	Params  map[string]any
+}
+
+// Encode returns the encoded request and, for a strict one, the repairs that it
+// should not have needed.
+func Encode(t Target, req target.Request) (target.Encoded, []target.Change, error) {
+	if err := limits.CheckMessages(len(req.Messages)); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	j := newJob(t, req)
+	if err := checkOptions(j); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	if err := writeTools(j); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	if err := writeHead(j, t.Params); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	if err := mendMessages(j); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	pairCalls(j)
+	placeSystem(j)
+	closeEnds(j)
+	if j.Dialect.Arrange != nil {
+		j.Dialect.Arrange(j)
+	}
+	mark(j)
+	if err := writeBody(j); err != nil {
+		return target.Encoded{}, nil, err
+	}
+	return j.Out, j.Broken, nil
+}
+
+func newJob(t Target, req target.Request) *wire.Job {
+	p := t.Profile
+	j := &wire.Job{
+		Mode: wire.Mode{
+			Dialect: t.Dialect, Maker: wire.Maker(p.Model),
+			Markers: p.CacheMarkers && t.Dialect.Cache.Slots > 0, ResultMedia: p.ToolResultMedia,
+			SignedCalls: p.SignedCalls, Defers: p.DeferredTools, KeepThinking: req.Options.KeepForeignThinking,
+		},
+		Request: req, Profile: p, Sure: p.Listed && !t.Guessed,
+	}
+	j.Native = j.Owns(req.Settings.Origin)
+	j.Marking = j.Markers && (req.Options.Cache == target.CacheOn || req.Options.Cache == target.CacheAuto && !j.Native)
+	j.Out.Path = t.Dialect.Path(p.Model)
+	return j
+}
+
+func checkOptions(j *wire.Job) error {
+	s := j.Request.Settings
+	switch mode := j.Request.Options.Cache; mode {
+	case target.CacheAuto, target.CacheOn, target.CacheOff:
+	default:
+		return fmt.Errorf("options.cache: unknown mode %q", mode)
+	}
+	switch s.ToolChoice.Mode {
+	case "", target.ToolsAuto, target.ToolsNone, target.ToolsRequired:
+	default:
+		return fmt.Errorf("settings.tool_choice: unknown mode %q", s.ToolChoice.Mode)
+	}
+	if j.Profile.MaxTokens < 0 {
+		return fmt.Errorf("the output limit is %d; it cannot be negative", j.Profile.MaxTokens)
+	}
+	if s.Output.Schema != "" {
+		if err := jsonx.Check(string(s.Output.Schema)); err != nil {
+			return fmt.Errorf("settings.output.schema: %w", err)
+		}
+		j.Request.Settings.Output.Schema = message.JSON(jsonx.Compact(string(s.Output.Schema)))
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package encode
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+func writeHead(j *wire.Job, params map[string]any) error {
+	d, origin := j.Dialect, j.Request.Settings.Origin
+	if !j.Native {
+		reportSettings(j, origin)
+	}
+	chooseTool(j)
+	w := wire.NewWriter(d.Format, origin)
+	d.WriteHead(j, w)
+	j.Head = w.Object()
+	for _, key := range slices.Sorted(maps.Keys(params)) {
+		if key == "model" || key == d.MessagesKey || slices.Contains(d.Reserved, key) {
+			return fmt.Errorf("the adapter's Params cannot set %q; give it in the adapter's Model or in the request", key)
+		}
+		raw, err := json.Marshal(params[key])
+		if err != nil {
+			return fmt.Errorf("the adapter's Params[%q]: %w", key, err)
+		}
+		setParam(j, w.Key(key), string(raw), slices.Contains(d.Groups, key))
+	}
+	if d.Prepare != nil {
+		d.Prepare(j)
+	}
+	return nil
+}
+
+// setParam sets one of the caller's parameters. Null removes it.
+func setParam(j *wire.Job, key, raw string, group bool) {
+	if group && jsonx.IsObject(raw) {
+		merged := jsonx.Members(j.Head.Get(key))
+		for _, m := range jsonx.Members(raw) {
+			merged.Take(wire.Snake(m.Key))
+			if merged.Take(m.Key); m.Raw != "null" {
+				merged = append(merged, m)
+			}
+		}
+		raw = merged.String()
+	}
+	if j.Head.Take(key); raw != "null" {
+		j.Head.Set(key, raw)
+	}
+}
+
+// reportSettings lists the parameters of a request from another format.
+func reportSettings(j *wire.Job, o message.Origin) {
+	lost := func(path string) {
+		j.Note(wire.Lost, wire.RuleNoPlace, path, "left out: a parameter of the %s format; set the target's own in the adapter's Params", o.Format)
+	}
+	for _, m := range jsonx.Members(string(o.Fields)) {
+		inner := jsonx.Members(m.Raw)
+		if len(inner) == 0 || !strings.HasSuffix(strings.ToLower(m.Key), "config") {
+			lost("settings." + m.Key)
+			continue
+		}
+		for _, n := range inner {
+			lost("settings." + m.Key + "." + n.Key)
+		}
+	}
+}
+
+func chooseTool(j *wire.Job) {
+	const path = "settings.tool_choice"
+	c := j.Request.Settings.ToolChoice
+	named := c.Name
+	if named != "" {
+		c.Mode, c.Name = target.ToolsRequired, toolName(j.Dialect, named, new(wire.Notes), "")
+	}
+	defined := slices.ContainsFunc(j.Tools, func(t wire.Tool) bool { return t.Name == c.Name })
+	switch {
+	case j.Native || c.Mode == "":
+	case len(j.Tools) == 0:
+		j.Note(wire.Lost, wire.RuleNoPlace, path, "left out: the request has no tool that the target can use")
+		c = target.ToolChoice{}
+	case named != "" && !defined:
+		j.Note(wire.Lost, wire.RuleNoPlace, path, "left out: the target has no tool %s", wire.Brief(named))
+		c = target.ToolChoice{}
+	}
+	if c.Mode == target.ToolsRequired && j.Profile.NoForcedTool && (!j.Native || j.Sure) {
+		j.Note(wire.Repaired, "anthropic/no-forced-tool", path, "changed to auto: %s cannot be made to call a tool", j.Profile.Model)
+		c = target.ToolChoice{Mode: target.ToolsAuto}
+	}
+	j.Choice = c
+}

@@ -1,0 +1,302 @@
+package encode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/block"
+)
+
+// mended is a message after the repairs that need nothing but itself.
+type mended struct {
+	// message has no role when the whole message is left out.
+	message message.Message
+	notes   wire.Notes
+}
+
+func mendMessages(j *wire.Job) error {
+	j.Entries = make([]wire.Entry, 0, len(j.Request.Messages)+2)
+	lead := true
+	for i, m := range j.Request.Messages {
+		switch m.Role() {
+		case message.RoleSystem:
+		case message.RoleUser, message.RoleAssistant, message.RoleTool:
+			lead = false
+		default:
+			return fmt.Errorf("messages[%d]: unknown role %q", i, m.Role())
+		}
+		d := message.Remember(m, j.Mode, func() *mended {
+			d := new(mended)
+			d.message = mend(m, j.Mode, &d.notes)
+			return d
+		})
+		j.Report("messages", i, &d.notes)
+		if d.message.Role() != "" {
+			j.Entries = append(j.Entries, wire.Entry{Message: d.message, Source: i, Lead: lead})
+		}
+	}
+	return nil
+}
+
+// mender repairs the parts of one message.
+type mender struct {
+	wire.Mode
+	notes  *wire.Notes
+	m      message.Message
+	native bool
+	// hoisted holds the attachments that cannot stay in their tool results.
+	hoisted []message.Part
+}
+
+func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message {
+	d := mode.Dialect
+	x := &mender{Mode: mode, notes: notes, m: m, native: mode.Owns(m.Origin())}
+	parts := make([]message.Part, 0, m.Len())
+	for i := range m.Len() {
+		parts = append(parts, x.part(m.Part(i), wire.PartPath(i))...)
+	}
+	out := m.WithParts(append(parts, x.hoisted...)...).WithOrigin(x.origin())
+	if len(x.hoisted) > 0 {
+		out = out.WithRole(message.RoleUser)
+	}
+	if d.Mend != nil {
+		out = d.Mend(out, mode, notes)
+	}
+	if out.Len() == 0 && !x.staysEmpty() {
+		kind := wire.Repaired
+		if m.Len() > 0 {
+			kind = wire.Adapted
+		}
+		notes.Add(kind, d.Rules.Empty, "", "left out a message with no content")
+		return message.Message{}
+	}
+	if out.Equal(m) {
+		return m
+	}
+	return out
+}
+
+// staysEmpty reports whether a message came without parts and is valid so.
+func (x *mender) staysEmpty() bool {
+	if !x.native || x.m.Len() > 0 {
+		return false
+	}
+	w := wire.NewWriter(x.Dialect.Format, x.m.Origin())
+	if x.Dialect.Alternates {
+		return w.Kept("output_config") != ""
+	}
+	return w.Kept("content") == `""` || x.m.Role() == message.RoleAssistant && x.m.Origin().Fields != ""
+}
+
+func (x *mender) origin() message.Origin {
+	o := x.m.Origin()
+	if !x.native {
+		return dropFields(o, x.notes, "")
+	}
+	if !wire.Flagged(o, o.Format, wire.Loose) {
+		return o
+	}
+	fields := slices.DeleteFunc(jsonx.Members(string(o.Fields)), func(m jsonx.Member) bool {
+		stray := !slices.Contains(x.Dialect.MessageFields, m.Key)
+		if stray {
+			x.notes.Add(wire.Lost, x.Dialect.Rules.Fields, "", "left out the field %s, which the provider does not define", wire.Brief(m.Key))
+		}
+		return stray
+	})
+	return wire.WithFields(o, fields.String())
+}
+
+// dropFields reports what another format's origin holds, and forgets it.
+func dropFields(o message.Origin, notes *wire.Notes, path string) message.Origin {
+	if o.Fields == "" {
+		return o
+	}
+	var keys []string
+	for _, m := range jsonx.Members(string(o.Fields)) {
+		inner := jsonx.Members(m.Raw)
+		if len(inner) == 0 {
+			keys = append(keys, m.Key)
+		}
+		for _, n := range inner {
+			keys = append(keys, m.Key+"."+n.Key)
+		}
+	}
+	notes.Add(wire.Lost, wire.RuleOpaque, path, "left out what only %s reads: %s", o.Format, strings.Join(keys, ", "))
+	return message.Origin{}
+}
+
+func (x *mender) part(p message.Part, path string) []message.Part {
+	assistant := x.m.Role() == message.RoleAssistant
+	switch kind := p.Kind(); {
+	case kind == message.KindToolCall && !assistant:
+		x.notes.Add(wire.Repaired, x.Dialect.Rules.Unanswered, path, "left out a tool call in a %s message", x.m.Role())
+		return nil
+	case kind == message.KindToolResult && (assistant || x.m.Role() == message.RoleSystem):
+		x.notes.Add(wire.Repaired, x.Dialect.Rules.Orphan, path, "sent as text: a tool result in a %s message", x.m.Role())
+		p = resultAsText(p)
+	case kind == message.KindReasoning || kind == message.KindCompaction || kind == message.KindOpaque:
+		if !x.Owns(p.Origin()) || kind == message.KindReasoning && !assistant {
+			return x.foreign(p, path)
+		}
+	case kind == message.KindMedia:
+		p = x.media(p, x.m.Role(), path)
+	case kind == message.KindText && x.blank(p):
+		x.notes.Add(wire.Repaired, x.Dialect.Rules.Blank, path, "left out blank text")
+		return nil
+	}
+	if !x.Owns(p.Origin()) {
+		p = p.WithOrigin(dropFields(p.Origin(), x.notes, path))
+	}
+	switch p.Kind() {
+	case message.KindToolCall:
+		p = x.call(p, path)
+	case message.KindToolResult:
+		p = x.result(p, path)
+	}
+	return []message.Part{x.marker(p, path)}
+}
+
+func (x *mender) marker(p message.Part, path string) message.Part {
+	m := p.CacheMarker()
+	if !m.Enabled {
+		return p
+	}
+	fits := x.Dialect.Cache.Slots > 0 && x.Dialect.Cache.Markable(x.m, p) || x.Owns(m.Origin) && !x.Dialect.Cache.Enforced
+	return p.WithCacheMarker(mendMarker(m, fits, x.Mode, x.notes, path))
+}
+
+func (x *mender) blank(p message.Part) bool {
+	signed := x.Owns(p.Origin()) && p.Origin().Fields != ""
+	ours := !x.native && !signed || p.Label() != message.Label{}
+	return (ours || x.Dialect.NoBlankText) && wire.Blank(p.Text())
+}
+
+// foreign handles reasoning, a compaction or an opaque part of another provider.
+func (x *mender) foreign(p message.Part, path string) []message.Part {
+	name, what := "", "reasoning"
+	switch p.Kind() {
+	case message.KindOpaque:
+		what = "the " + wire.Brief(p.Name()) + " content"
+	case message.KindCompaction:
+		name, what = block.Summary, "the compaction"
+	default:
+		if x.KeepThinking {
+			name = block.Thinking
+		}
+	}
+	from := cmp.Or(p.Origin().Format, "another provider")
+	if name == "" || wire.Blank(p.Text()) {
+		x.notes.Add(wire.Lost, wire.RuleOpaque, path, "left out %s of %s", what, from)
+		return nil
+	}
+	x.notes.Add(wire.Lost, wire.RuleOpaque, path, "sent only the text of %s of %s", what, from)
+	return []message.Part{message.TextPart(block.Wrap(name, p.Text())).WithLabel(p.Label())}
+}
+
+func (x *mender) call(p message.Part, path string) message.Part {
+	d, c := x.Dialect, p.ToolCall()
+	p = p.WithName(toolName(d, c.Name, x.notes, path))
+	args := strings.TrimSpace(string(c.Arguments))
+	switch {
+	case x.Owns(p.Origin()) && (!d.ObjectArguments || args == ""), jsonx.IsObject(args) && jsonx.Valid(args):
+		return p
+	case args == "" || args == "null":
+		return p.WithArguments("{}")
+	}
+	x.notes.Add(wire.Repaired, d.Rules.Arguments, path, `the arguments are not a JSON object; sent them as the text of "input"`)
+	return p.WithArguments(message.JSON(jsonx.Pair("input", jsonx.Quote(string(c.Arguments)))))
+}
+
+func (x *mender) result(p message.Part, path string) message.Part {
+	d, native := x.Dialect, x.Owns(p.Origin())
+	if p.Name() != "" {
+		p = p.WithName(toolName(d, p.Name(), new(wire.Notes), ""))
+	}
+	var content []message.Part
+	hoisted := len(x.hoisted)
+	for i, c := range p.Content() {
+		at := wire.Index(path+".content", i)
+		own := x.Owns(c.Origin())
+		switch c.Kind() {
+		case message.KindText:
+			kept := native && (!d.NoBlankText || wire.Flagged(p.Origin(), d.Format, wire.AsString) && c.Text() != "")
+			if !kept && wire.Blank(c.Text()) {
+				if own {
+					x.notes.Add(wire.Repaired, d.Rules.Blank, at, "left out blank text")
+				}
+				continue
+			}
+		case message.KindMedia:
+			c = x.media(c, message.RoleTool, at)
+		default:
+			if !own || c.Kind() != message.KindOpaque {
+				x.notes.Add(wire.Lost, wire.RuleOpaque, at, "left out the %s content of a tool result", wire.Brief(cmp.Or(c.Name(), string(c.Kind()))))
+				continue
+			}
+		}
+		if m := c.CacheMarker(); m.Enabled && !x.Owns(m.Origin) {
+			p, c = p.WithCacheMarker(m), c.WithCacheMarker(message.CacheMarker{})
+		}
+		if !own {
+			c = c.WithOrigin(dropFields(c.Origin(), x.notes, at))
+		}
+		if c.Kind() == message.KindMedia && !own && (!x.ResultMedia || !d.Carries(c.Media(), message.RoleTool) || p.IsError() && d.NoBlankText) {
+			x.notes.Add(wire.Adapted, d.Rules.ResultMedia, at, "moved the attachment to a user message after the results")
+			x.hoisted = append(x.hoisted, c)
+			continue
+		}
+		content = append(content, c)
+	}
+	if len(content) == 0 && len(x.hoisted) > hoisted {
+		content = append(content, message.TextPart("The result is attached below."))
+	}
+	return p.WithContent(content...)
+}
+
+// resultAsText keeps the words of a result that cannot be sent as one.
+func resultAsText(p message.Part) message.Part {
+	text := block.Wrap(block.Note, p.Text(), "kind", "tool result", "tool", p.Name())
+	return message.TextPart(text).WithLabel(p.Label())
+}
+
+// media returns the attachment as the target takes it, or text in its place.
+func (x *mender) media(p message.Part, role message.Role, path string) message.Part {
+	d, m, from := x.Dialect, p.Media(), p.Origin().Format
+	if x.Owns(p.Origin()) {
+		return p
+	}
+	if role == message.RoleTool {
+		role = message.RoleUser
+	}
+	m = wire.Identify(m)
+	if wire.Provider(d.Format) != target.OpenAI && m.Detail != "" {
+		if m.Detail != "auto" {
+			x.notes.Add(wire.Lost, wire.RuleNoPlace, path, "left out the attachment's detail level")
+		}
+		m.Detail = ""
+	}
+	why := "the format has no block for it here"
+	switch {
+	case m.Base64+m.URL+m.FileID == "":
+		why = "it has no content"
+	case m.Base64+m.URL == "" && from != "" && wire.Provider(from) != wire.Provider(d.Format):
+		why = "it is an upload that only " + from + " holds"
+	case d.Carries(m, role):
+		return p.WithMedia(m)
+	}
+	text, ok := wire.DocumentText(m)
+	if ok {
+		x.notes.Add(wire.Adapted, d.Rules.Media, path, "sent a text document as text")
+	} else {
+		x.notes.Add(wire.Lost, d.Rules.Media, path, "left out an attachment of type %s: %s", wire.Brief(m.MIMEType), why)
+		text = strings.TrimSpace("This attachment could not be included. " + m.URL)
+	}
+	text = block.Wrap(block.Note, text, "kind", "attachment", "type", m.MIMEType, "name", m.Filename)
+	return message.TextPart(text).WithLabel(p.Label()).WithCacheMarker(p.CacheMarker())
+}

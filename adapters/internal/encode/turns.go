@@ -1,0 +1,139 @@
+package encode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/internal/block"
+)
+
+// Messages that repair adds. Sharing them shares what is remembered about them.
+var (
+	opening = message.User("(The conversation starts here.)")
+	goOn    = message.User("Continue.")
+)
+
+// placeSystem turns each system message that may not stand where it is into user
+// content in the same place. Lifting it into the system prompt would change the
+// prefix of every later request.
+func placeSystem(j *wire.Job) {
+	entries := j.Entries
+	for start := 0; start < len(entries); start++ {
+		if entries[start].Role() != message.RoleSystem {
+			continue
+		}
+		end := start
+		for end < len(entries) && entries[end].Role() == message.RoleSystem && entries[end].Lead == entries[start].Lead {
+			end++
+		}
+		placed := entries[start].Lead || !j.Dialect.SystemAfterUser || systemFits(entries, start, end)
+		for i := start; i < end; i++ {
+			e := &entries[i]
+			taken := !j.Profile.NoSystem && (e.Lead || j.Profile.MidSystem || j.Owns(e.Origin()) && !j.Sure)
+			if !placed || !taken {
+				systemAsUser(j, e)
+			}
+		}
+		start = end - 1
+	}
+	j.Entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Role() == "" })
+}
+
+func systemFits(entries []wire.Entry, start, end int) bool {
+	if start == 0 || entries[start-1].Lead || end < len(entries) && entries[end].Role() != message.RoleAssistant {
+		return false
+	}
+	before := entries[start-1].Message
+	return before.Role() != message.RoleAssistant ||
+		wire.LastKind(before) == message.KindOpaque && strings.HasSuffix(before.Part(before.Len()-1).Name(), "tool_result")
+}
+
+type asUserKey struct {
+	dialect *wire.Dialect
+	lead    bool
+}
+
+func systemAsUser(j *wire.Job, e *wire.Entry) {
+	rule, kind, m := j.Dialect.Rules.MidSystem, wire.Adapted, e.Message
+	if e.Lead {
+		rule = j.Dialect.Rules.System
+	}
+	if j.Owns(m.Origin()) {
+		kind = wire.Repaired
+	}
+	wire.Edit(j, e, asUserKey{j.Dialect, e.Lead}, func(notes *wire.Notes) message.Message {
+		notes.Add(kind, rule, "", "sent as user content: the model takes no system message here")
+		dropFields(m.Origin(), notes, "")
+		var parts []message.Part
+		for i, p := range m.Parts() {
+			switch {
+			case p.Kind() != message.KindText:
+				notes.Add(wire.Lost, rule, wire.PartPath(i), "left out %s content that only a system message can hold", wire.Brief(cmp.Or(p.Name(), string(p.Kind()))))
+			case p.Label() != message.Label{}:
+				// The chef's own text is made of blocks that are escaped already.
+				parts = append(parts, p.WithText(block.Nest(block.System, p.Text())))
+			default:
+				parts = append(parts, p.WithText(block.Wrap(block.System, p.Text())))
+			}
+		}
+		if len(parts) == 0 {
+			return message.Message{}
+		}
+		return m.WithParts(parts...).WithRole(message.RoleUser).WithOrigin(message.Origin{})
+	})
+	e.Lead = false
+}
+
+// closeEnds gives the conversation the first and last turn that the model needs.
+func closeEnds(j *wire.Job) {
+	d, first := j.Dialect, 0
+	for first < len(j.Entries) && j.Entries[first].Lead {
+		first++
+	}
+	if first == len(j.Entries) {
+		if d.Alternates || first == 0 && (!j.Native || len(j.Request.Messages) > 0 || !d.ResultsAnywhere) {
+			j.Note(wire.Repaired, d.Rules.Empty, "messages", "added a user message to an empty conversation")
+			j.Entries = append(j.Entries, wire.Entry{Message: opening, Source: len(j.Request.Messages)})
+		}
+		return
+	}
+	if !d.Alternates {
+		return
+	}
+	if e := j.Entries[first]; needsOpening(j, first) {
+		j.Note(wire.Repaired, d.Rules.FirstUser, wire.Index("messages", e.Source), "added a user message ahead of the opening assistant message")
+		j.Entries = slices.Insert(j.Entries, first, wire.Entry{Message: opening, Source: e.Source})
+	}
+	last := j.Entries[len(j.Entries)-1]
+	if last.Role() != message.RoleAssistant || j.Profile.Prefill {
+		return
+	}
+	// A turn that paused in a server tool or after compacting is resent as it is.
+	paused := d.NoBlankText && (wire.LastKind(last.Message) == message.KindOpaque || wire.LastKind(last.Message) == message.KindCompaction)
+	if !paused && (j.Sure || !j.Owns(last.Origin())) {
+		j.Note(wire.Repaired, d.Rules.Prefill, wire.Index("messages", last.Source), "added a user message: %s does not continue a final assistant message", j.Profile.Model)
+		j.Entries = append(j.Entries, wire.Entry{Message: goOn, Source: last.Source})
+	}
+}
+
+func needsOpening(j *wire.Job, first int) bool {
+	e := j.Entries[first]
+	if e.Role() != message.RoleAssistant || j.Stateful || e.Len() > 0 && e.Part(0).Kind() == message.KindCompaction {
+		return false
+	}
+	if !j.Owns(e.Origin()) {
+		return true
+	}
+	for _, e := range j.Entries[first:] {
+		if e.Role() != message.RoleAssistant {
+			break
+		}
+		if e.HasToolCalls() && j.Dialect.ResultsByName {
+			return true
+		}
+	}
+	return false
+}

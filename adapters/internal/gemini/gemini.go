@@ -1,0 +1,151 @@
+// Package gemini is the dialect of Google's generateContent API.
+package gemini
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+const (
+	format = target.Gemini
+	// dummySignature is Google's stand-in for calls that Gemini did not make.
+	dummySignature = "skip_thought_signature_validator"
+	signatureKey   = "thoughtSignature"
+)
+
+// Dialect describes the format.
+var Dialect = &wire.Dialect{
+	Format: format, DefaultModel: "gemini-3.6-flash", MessagesKey: "contents",
+	Reserved: []string{"tools", "systemInstruction", "system_instruction"}, Groups: []string{"generationConfig", "toolConfig"},
+	Rules: wire.Rules{
+		Blank: "gemini/part-one-kind", Empty: "gemini/part-one-kind",
+		Unanswered: "gemini/response-count", Orphan: "gemini/response-follows-call",
+		Displaced: "gemini/response-follows-call", CallID: "gemini/response-shape", UniqueID: "all/portable-call-id",
+		Arguments: "gemini/args-object", ToolName: "gemini/tool-name",
+		FirstUser: "gemini/call-follows-user", Prefill: "gemini/no-prefill",
+		System: "gemini/roles", MidSystem: "gemini/roles",
+		Media: "gemini/attachments", ResultMedia: "gemini/response-media",
+		Fields: "gemini/no-unknown-fields", Cache: "gemini/cache-explicit",
+	},
+	ReadHead: readHead, ReadMessage: readMessage,
+	ToolName:        regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$`),
+	ObjectArguments: true, Alternates: true, ResultsByName: true,
+	Carries: func(m message.Media, role message.Role) bool {
+		// A tool result takes only what is inline, and the system prompt only text.
+		return role != message.RoleSystem && (m.Base64 != "" && !wire.Vague(m) || m.Base64 == "" && role != message.RoleTool)
+	},
+	Mend: mend, Arrange: arrange,
+	WriteTool: writeTool, JoinTools: joinTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
+	Path:      path,
+	ReadReply: readReply, Assemble: assemble, Lint: lint,
+	Overflow: []*regexp.Regexp{
+		regexp.MustCompile(`(?i)input token count(?: \((?P<tokens>\d+)\))? exceeds the maximum(?:[a-z ]*\(?(?P<limit>\d+))?`),
+		regexp.MustCompile(`(?i)input token count is (?P<tokens>\d+) but (?:the )?model only supports up to (?P<limit>\d+)`),
+	},
+}
+
+func path(model string) string {
+	collection := "models/"
+	if strings.HasPrefix(model, "tunedModels/") {
+		collection = "tunedModels/"
+	}
+	return "/v1beta/" + collection + url.PathEscape(strings.TrimPrefix(model, collection)) + ":generateContent"
+}
+
+// get is jsonx.Get for keys that may be in either of Gemini's spellings.
+func get(raw string, keys ...string) string {
+	for _, key := range keys {
+		raw = member(jsonx.Members(raw), key)
+	}
+	return raw
+}
+
+func member(o jsonx.Object, key string) string {
+	if raw := cmp.Or(o.Get(key), o.Get(wire.Snake(key))); raw != "null" {
+		return raw
+	}
+	return ""
+}
+
+// list returns the elements of an array, or an object that stands for one.
+func list(raw string) []string {
+	if jsonx.IsObject(raw) {
+		return []string{raw}
+	}
+	return jsonx.Elements(raw)
+}
+
+func prepare(j *wire.Job) {
+	j.Stateful = member(j.Head, "cachedContent") != ""
+	if !j.Stateful {
+		return
+	}
+	// The stored cache holds the system prompt, so any other goes with the conversation.
+	j.Profile.NoSystem = true
+}
+
+func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message {
+	var parts []message.Part
+	for i, p := range m.Parts() {
+		if p.Kind() == message.KindOpaque && p.Origin().Fields == "" {
+			notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "left out a part that holds nothing")
+			continue
+		}
+		parts = append(parts, p)
+	}
+	if m = m.WithParts(parts...); mode.SignedCalls && !mode.Owns(m.Origin()) {
+		// Every converted step is signed, not only the current turn's, so that a
+		// step is written the same when its turn is over.
+		return sign(m, wire.Adapted, notes)
+	}
+	return m
+}
+
+// sign gives a message's first call the dummy signature, unless it has one.
+func sign(m message.Message, kind wire.Kind, notes *wire.Notes) message.Message {
+	for i, p := range m.Parts() {
+		if p.Kind() != message.KindToolCall {
+			continue
+		}
+		o := p.Origin()
+		if o.Format != format {
+			o = message.Origin{Format: format}
+		}
+		if jsonx.Text(get(string(o.Fields), signatureKey)) != "" {
+			break
+		}
+		notes.Add(kind, "gemini/signature-required", wire.PartPath(i), "gave the call the dummy thought signature")
+		fields := jsonx.With(jsonx.With(string(o.Fields), wire.Snake(signatureKey), ""), signatureKey, jsonx.Quote(dummySignature))
+		return wire.WithPart(m, i, p.WithOrigin(wire.WithFields(o, fields)))
+	}
+	return m
+}
+
+type signKey struct{}
+
+// arrange signs the steps of the current turn that came in Gemini's format
+// without a signature, as they do after a change from an older model.
+func arrange(j *wire.Job) {
+	if !j.SignedCalls || !j.Sure {
+		return
+	}
+	start := len(j.Entries)
+	for start > 0 && (j.Entries[start-1].Role() == message.RoleAssistant || j.Entries[start-1].HasToolResults()) {
+		start--
+	}
+	first := true
+	for i := start; i < len(j.Entries); i++ {
+		e := &j.Entries[i]
+		if e.HasToolCalls() && first && j.Owns(e.Origin()) {
+			wire.Edit(j, e, signKey{}, func(notes *wire.Notes) message.Message { return sign(e.Message, wire.Repaired, notes) })
+		}
+		first = e.Role() != message.RoleAssistant || first && !e.HasToolCalls()
+	}
+}

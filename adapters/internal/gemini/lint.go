@@ -1,0 +1,162 @@
+package gemini
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+)
+
+var dataKeys = []string{"text", "inlineData", "fileData", "functionCall", "functionResponse", "executableCode", "codeExecutionResult"}
+
+type openCall struct {
+	path, id, name string
+}
+
+type linter struct {
+	*wire.Linter
+	open []openCall
+	// unsigned holds the first calls of the current turn's steps that lack a signature.
+	unsigned []string
+	cached   bool
+}
+
+func lint(base *wire.Linter, body jsonx.Object) {
+	l := &linter{Linter: base, cached: member(body, "cachedContent") != ""}
+	for _, key := range []string{"systemInstruction", "tools", "toolConfig"} {
+		if l.cached && member(body, key) != "" {
+			l.Warn("gemini/cache-explicit", key, "a request with cachedContent cannot have "+key, "put it in the cache")
+		}
+	}
+	l.subset("generationConfig.responseSchema", get(member(body, "generationConfig"), "responseSchema"))
+	for path, t := range wire.Items("tools", body.Get("tools")) {
+		for at, f := range wire.Items(path+".functionDeclarations", member(t, "functionDeclarations")) {
+			l.Tool(at+".name", f.Text("name"))
+			l.subset(at+".parameters", member(f, "parameters"))
+			if member(f, "parameters") != "" && member(f, "parametersJsonSchema") != "" {
+				l.Error("gemini/tool-shape", at, "the function has both parameters and parametersJsonSchema", "keep one")
+			}
+		}
+	}
+	last, model, first := "", false, true
+	for path, c := range wire.Items("contents", body.Get("contents")) {
+		wasModel := model
+		if model = c.Text("role") == "model"; model && !wasModel {
+			l.close()
+		}
+		if len(list(c.Get("parts"))) == 0 {
+			l.Error("gemini/part-one-kind", path+".parts", "the content has no parts", "remove it")
+		}
+		if model {
+			l.modelTurn(path, c, first)
+		} else {
+			l.userTurn(path, c, first)
+		}
+		last, first = path, first && model
+	}
+	l.close()
+	for _, path := range l.unsigned {
+		l.Add(l.Sure, "gemini/signature-required", path, "the first call of a step in the current turn has no thoughtSignature",
+			"send back the one it came with, or use "+dummySignature)
+	}
+	if last == "" {
+		l.Error("gemini/part-one-kind", "contents", "there is no content", "add a user turn")
+	} else if model && !l.Profile.Prefill {
+		l.Add(l.Sure, "gemini/no-prefill", last, l.Profile.Model+" does not continue a final model turn", "end with a user turn")
+	}
+}
+
+func (l *linter) subset(path, raw string) {
+	if fault := schema.GeminiFault(raw); fault != "" {
+		l.Error("gemini/schema-subset", path, fault, "send it as JSON Schema, in parametersJsonSchema or responseJsonSchema")
+	}
+}
+
+func (l *linter) close() {
+	for _, c := range l.open {
+		l.Error("gemini/response-count", c.path, "the call to "+wire.Brief(c.name)+" has no response in the next content", "answer all of a turn's calls in one content directly after it")
+	}
+	l.open = nil
+}
+
+func (l *linter) part(path string, p jsonx.Object) {
+	kinds := 0
+	for _, key := range dataKeys {
+		if member(p, key) != "" {
+			kinds++
+		}
+	}
+	if kinds > 1 || !slices.ContainsFunc(p, func(m jsonx.Member) bool { return m.Raw != "null" }) {
+		l.Error("gemini/part-one-kind", path, "the part holds no data, or more than one kind", "give each part exactly one")
+	}
+	if blob := member(p, "inlineData"); blob != "" && jsonx.Text(get(blob, "mimeType")) == "" {
+		l.Error("gemini/attachments", path+".inlineData.mimeType", "the type is missing", "add it")
+	}
+}
+
+func (l *linter) modelTurn(path string, c jsonx.Object, first bool) {
+	for at, p := range wire.Items(path+".parts", c.Get("parts")) {
+		l.part(at, p)
+		if f := member(p, "functionResponse"); f != "" {
+			l.Orphan(at, jsonx.GetText(f, "name"))
+		}
+		f := jsonx.Members(member(p, "functionCall"))
+		if f == nil {
+			continue
+		}
+		if first && !l.cached && len(l.open) == 0 {
+			l.Error("gemini/call-follows-user", at, "no user turn comes before this call", "start with a user turn")
+		}
+		if len(l.open) == 0 && l.Profile.SignedCalls && jsonx.Text(member(p, signatureKey)) == "" {
+			l.unsigned = append(l.unsigned, at)
+		}
+		l.Name(at+".functionCall.name", f.Text("name"))
+		if args := member(f, "args"); args != "" && !jsonx.IsObject(args) {
+			l.Error("gemini/args-object", at+".functionCall.args", "the arguments are "+jsonx.Describe(args), "make them an object")
+		}
+		l.open = append(l.open, openCall{at, f.Text("id"), f.Text("name")})
+	}
+}
+
+func (l *linter) userTurn(path string, c jsonx.Object, first bool) {
+	responded, held := false, first && l.cached && len(l.open) == 0
+	for at, p := range wire.Items(path+".parts", c.Get("parts")) {
+		l.part(at, p)
+		if member(p, "functionCall") != "" {
+			l.Error("gemini/roles", at, "only the model can call a function", "move the call to a model turn")
+		}
+		if f := jsonx.Members(member(p, "functionResponse")); f != nil {
+			responded = true
+			l.response(at, f, held)
+		} else if responded && member(p, "text") != "" {
+			l.Warn("gemini/response-turn-pure", at, "text follows the responses in one content", "put it in a user content of its own")
+		}
+	}
+	if l.close(); !responded {
+		l.unsigned = nil
+	}
+}
+
+func (l *linter) response(path string, f jsonx.Object, held bool) {
+	id, name := f.Text("id"), f.Text("name")
+	if !jsonx.IsObject(f.Get("response")) {
+		l.Error("gemini/response-shape", path+".functionResponse.response", "the response is "+jsonx.Describe(f.Get("response")), `make it an object such as {"output": ...}`)
+	}
+	i := slices.IndexFunc(l.open, func(c openCall) bool { return c.name == name && (c.id == id || c.id == "" || id == "") })
+	if exact := slices.IndexFunc(l.open, func(c openCall) bool { return id != "" && c.id == id }); exact >= 0 {
+		i = exact
+	}
+	switch {
+	case i < 0 && !held:
+		l.Orphan(path, cmp.Or(id, name))
+	case i < 0:
+	case l.open[i].name != name:
+		l.Error("gemini/response-shape", path+".functionResponse.name", "the name is not that of the call, "+wire.Brief(l.open[i].name), "use the call's name")
+		fallthrough
+	default:
+		l.open[i] = l.open[0]
+		l.open = l.open[1:]
+	}
+}

@@ -1,0 +1,205 @@
+package gemini
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+func writeHead(j *wire.Job, w *wire.Writer) {
+	if w.Kept("model") != "" && j.Profile.Model != j.Request.Settings.Model {
+		w.Text("model", "models/"+strings.TrimPrefix(j.Profile.Model, "models/"))
+	}
+	config := w.Child("generationConfig").Count("maxOutputTokens", j.Profile.MaxTokens)
+	if o := j.Request.Settings.Output; o.JSON || o.Schema != "" {
+		j.LoseOutputDescription()
+		config.Text("responseMimeType", "application/json")
+		if fault := writeSchema(config, string(o.Schema), "responseJsonSchema", "responseSchema"); fault != "" {
+			j.Note(wire.Repaired, "gemini/schema-subset", "settings.output", "sent as responseJsonSchema: %s", fault)
+		}
+	} else if config.Kept("responseMimeType") == "" && config.Kept("responseSchema") != "null" {
+		config.Forget("responseSchema")
+	}
+	w.Nest("generationConfig", config)
+	tools := w.Child("toolConfig")
+	calling := tools.Child("functionCallingConfig")
+	if kept := modes[strings.ToUpper(calling.KeptText("mode"))]; kept != j.Choice.Mode {
+		calling = new(wire.Writer)
+		for name, mode := range modes {
+			if mode == j.Choice.Mode {
+				calling.Text("mode", name)
+			}
+		}
+	}
+	if j.Choice.Name != "" {
+		calling.Raw("allowedFunctionNames", jsonx.List(jsonx.Quote(j.Choice.Name)))
+	}
+	w.Nest("toolConfig", tools.Nest("functionCallingConfig", calling))
+}
+
+// writeSchema is the inverse of readSchema. It returns the fault, if any, that
+// kept an unchanged schema from going back in the OpenAPI subset.
+func writeSchema(w *wire.Writer, raw, key, subsetKey string) (fault string) {
+	if subset := w.Kept(subsetKey); jsonx.IsObject(subset) {
+		if schema.FromGemini(subset) == raw {
+			if fault = schema.GeminiFault(subset); fault == "" {
+				return ""
+			}
+		}
+		w.Forget(subsetKey)
+	}
+	if raw != "" && (!w.Native || fault != "") {
+		raw = jsonx.With(raw, "$schema", "")
+	}
+	w.Raw(key, raw)
+	return fault
+}
+
+func writeTool(t target.Tool, _ wire.Mode, notes *wire.Notes) string {
+	w := wire.NewWriter(format, t.Origin)
+	if t.Builtin {
+		return w.String()
+	}
+	raw := string(t.Schema)
+	if !w.Native && raw != "" && jsonx.GetText(raw, "type") != "object" {
+		raw = wire.ObjectSchema(t, "gemini/json-schema-field", notes)
+	}
+	if t.Strict {
+		notes.Add(wire.Lost, wire.RuleNoPlace, "strict", "left out: Gemini has no strict setting for one tool")
+	}
+	w.Text("name", t.Name).Optional("description", t.Description)
+	if fault := writeSchema(w, raw, "parametersJsonSchema", "parameters"); fault != "" {
+		notes.Add(wire.Repaired, "gemini/schema-subset", "schema", "sent as parametersJsonSchema: %s", fault)
+	}
+	return w.String()
+}
+
+// joinTools puts tools back in the elements that they came from. Any other
+// function joins the functions before it.
+func joinTools(tools []wire.Tool, head *wire.Writer) string {
+	var entries []string
+	for len(tools) > 0 {
+		n := 0
+		var functions []string
+		for n < len(tools) && !tools[n].Builtin && (n == 0 || !wire.Flagged(tools[n].Origin, format, ownEntry)) {
+			functions = append(functions, tools[n].JSON)
+			n++
+		}
+		var entry jsonx.Object
+		if n < len(tools) && tools[n].Builtin && (n == 0 || !wire.Flagged(tools[n].Origin, format, ownEntry)) {
+			entry = jsonx.Members(tools[n].JSON)
+			n++
+		}
+		if w := wire.NewWriter(format, tools[0].Origin); len(functions) == 1 && w.Single("functionDeclarations") {
+			entry.Set(w.Key("functionDeclarations"), functions[0])
+		} else if len(functions) > 0 {
+			entry.Set(w.Key("functionDeclarations"), jsonx.List(functions...))
+		}
+		entries, tools = append(entries, entry.String()), tools[n:]
+	}
+	if len(entries) == 1 && head.Single("tools") {
+		return entries[0]
+	}
+	return jsonx.List(entries...)
+}
+
+func writeMessage(m message.Message, at wire.Place) []wire.Piece {
+	w, parts := wire.NewWriter(format, m.Origin()), m.Parts()
+	if at.Lead {
+		p := content(w, parts)
+		p.Member, p.Group, p.Glued = "systemInstruction", "prompt", true
+		return []wire.Piece{p}
+	}
+	role := roleName(m.Role())
+	if w.Usual("role", role); m.Role() == message.RoleAssistant || w.KeptText("role") == "model" {
+		w.Raw("role", role)
+	}
+	if !m.HasToolResults() {
+		p := content(w, parts)
+		p.Group = role
+		if w.Has(wire.Alone) {
+			p.Alone = cmp.Or(p.Short, p.Open+p.Blocks+p.Close)
+		}
+		return []wire.Piece{p}
+	}
+	// What Gemini's format did not itself put beside the responses gets a content
+	// of its own, since some models refuse text there.
+	n := len(parts)
+	for parts[n-1].Kind() != message.KindToolResult && (!w.Native || parts[n-1].Origin().Format != format) {
+		n--
+	}
+	pieces := []wire.Piece{content(w, parts[:n])}
+	pieces[0].Group, pieces[0].Glued = "responses", true
+	if n < len(parts) {
+		pieces = append(pieces, content(new(wire.Writer).Raw("role", role), parts[n:]))
+		pieces[1].Group = role
+	}
+	return pieces
+}
+
+func content(w *wire.Writer, parts []message.Part) wire.Piece {
+	p := wire.Piece{Open: w.Open("parts"), Blocks: strings.Join(wire.Map(parts, writePart), ","), Close: "]}"}
+	if len(parts) == 1 && w.Single("parts") {
+		p.Short = strings.TrimSuffix(p.Open, "[") + p.Blocks + "}"
+	}
+	return p
+}
+
+func writePart(p message.Part) string {
+	w := wire.NewWriter(format, p.Origin())
+	switch p.Kind() {
+	case message.KindText:
+		w.Text("text", p.Text())
+	case message.KindReasoning:
+		w.Text("text", p.Text()).Bool("thought", true)
+	case message.KindMedia:
+		writeMedia(w, p.Media())
+	case message.KindToolCall:
+		c := p.ToolCall()
+		w.Nest("functionCall", w.Child("functionCall").Optional("id", c.ID).Text("name", c.Name).Raw("args", jsonx.Compact(string(c.Arguments))))
+	case message.KindToolResult:
+		f := w.Child("functionResponse").Optional("id", p.CallID()).Text("name", p.Name()).Raw("response", response(w, p))
+		if media := slices.DeleteFunc(p.Content(), func(c message.Part) bool { return c.Kind() == message.KindText }); len(media) > 0 {
+			f.Raw("parts", jsonx.List(wire.Map(media, writePart)...))
+		}
+		w.Nest("functionResponse", f)
+	}
+	return w.String()
+}
+
+func response(w *wire.Writer, p message.Part) string {
+	text, key := p.Text(), "output"
+	if w.Has(wholeResponse) && jsonx.IsObject(text) && jsonx.Valid(text) {
+		return text
+	}
+	for _, k := range responseKeys {
+		if k != "error" && w.Has(responseKey+k) {
+			key = k
+		}
+	}
+	if p.IsError() {
+		key = "error"
+	}
+	return jsonx.Pair(key, jsonx.Quote(text))
+}
+
+func writeMedia(w *wire.Writer, m message.Media) {
+	if m.Base64 != "" {
+		if w.Has(urlSafe) {
+			m.Base64 = toURLSafe.Replace(m.Base64)
+		}
+		w.Nest("inlineData", w.Child("inlineData").Optional("mimeType", m.MIMEType).Text("data", m.Base64))
+		return
+	}
+	// The type is required, so the likeliest stands in for one that is unknown.
+	if !w.Native && wire.Vague(m) {
+		m.MIMEType = cmp.Or(map[string]string{"image/*": "image/jpeg", "audio/*": "audio/mpeg", "video/*": "video/mp4"}[m.MIMEType], wire.PDF)
+	}
+	w.Nest("fileData", w.Child("fileData").Optional("mimeType", m.MIMEType).Text("fileUri", cmp.Or(m.URL, m.FileID)))
+}

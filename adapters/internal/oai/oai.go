@@ -1,0 +1,239 @@
+// Package oai holds what OpenAI's two formats have in common.
+package oai
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// Custom flags a call to a tool whose input is free text.
+const Custom = "custom"
+
+const (
+	breakpoint   = "prompt_cache_breakpoint"
+	cacheControl = "cache_control"
+	strictRule   = "openai/strict-schema"
+)
+
+// Overflow matches the errors for a prompt that is too long, also in the words
+// of compatible servers.
+var Overflow = []*regexp.Regexp{
+	regexp.MustCompile(`(?i)maximum context length is (?P<limit>\d+) tokens(?:.*?(?:resulted in|requested|request has)(?: about)? (?P<tokens>\d+))?`),
+	regexp.MustCompile(`(?i)exceed the configured limit of (?P<limit>\d+) tokens(?:.*?resulted in (?P<tokens>\d+))?`),
+	regexp.MustCompile(`(?i)context_length_exceeded|exceeds the context window`),
+}
+
+// ReadMarker takes a part's cache marker. Compatible servers borrow Anthropic's.
+func ReadMarker(r *wire.Reader) message.CacheMarker {
+	if jsonx.IsObject(r.Peek(cacheControl)) && r.Peek(breakpoint) == "" {
+		return r.Marker(cacheControl, "type", "ephemeral")
+	}
+	return r.Marker(breakpoint, "mode", "explicit")
+}
+
+// WriteMarker finishes a part with its cache marker.
+func WriteMarker(format string, w *wire.Writer, m message.CacheMarker) string {
+	if wire.Flagged(m.Origin, format, cacheControl) {
+		return w.Marker(format, m, cacheControl, "type", "ephemeral").String()
+	}
+	return w.Marker(format, m, breakpoint, "mode", "explicit").String()
+}
+
+// Markable reports whether a part is input content, which alone takes a marker.
+func Markable(m message.Message, p message.Part) bool {
+	switch p.Kind() {
+	case message.KindText, message.KindMedia:
+		return m.Role() != message.RoleAssistant
+	case message.KindToolResult:
+		return p.Text() != ""
+	}
+	return false
+}
+
+// ResultContent returns a result's content, with the result's marker on its last part.
+func ResultContent(p message.Part) []message.Part {
+	content := p.Content()
+	if n := len(content); n > 0 && p.CacheMarker().Enabled {
+		content[n-1] = content[n-1].WithCacheMarker(p.CacheMarker())
+	}
+	return content
+}
+
+// LoseErrorFlags reports each failed result, since OpenAI has no field to say so.
+func LoseErrorFlags(m message.Message, notes *wire.Notes) message.Message {
+	parts := m.Parts()
+	for i, p := range parts {
+		if !p.IsError() {
+			continue
+		}
+		notes.Add(wire.Lost, wire.RuleNoPlace, wire.PartPath(i), "left out the result's error flag; only its text says that the call failed")
+		if p.Text() == "" {
+			parts[i] = p.WithText("The call failed.")
+		}
+	}
+	return m.WithParts(parts...)
+}
+
+// ReadFunction takes the members of a function's definition.
+func ReadFunction(r *wire.Reader) target.Tool {
+	return target.Tool{Name: r.Text("name"), Description: r.Text("description"), Schema: r.Schema("parameters"), Strict: r.Bool("strict")}
+}
+
+// WriteFunction writes the members of a function's definition.
+func WriteFunction(w *wire.Writer, t target.Tool, rule string, mode wire.Mode, notes *wire.Notes) *wire.Writer {
+	parameters := string(t.Schema)
+	if !w.Native && parameters != "" {
+		parameters = wire.ObjectSchema(t, rule, notes)
+	}
+	if t.Strict && !(w.Native && (parameters == "" || mode.Maker != target.OpenAI)) {
+		if parameters == "" {
+			parameters = `{"type":"object","properties":{},"additionalProperties":false}`
+		}
+		if fault := schema.OpenAIFault(parameters); fault != "" {
+			notes.Add(strictKind(w.Native), strictRule, "", "turned strict off: %s", fault)
+			return w.Text("name", t.Name).Optional("description", t.Description).Raw("parameters", parameters).Raw("strict", "false")
+		}
+	}
+	return w.Text("name", t.Name).Optional("description", t.Description).Raw("parameters", parameters).Bool("strict", t.Strict)
+}
+
+func strictKind(native bool) wire.Kind {
+	if native {
+		return wire.Repaired
+	}
+	return wire.Adapted
+}
+
+// ReadSchema takes the members that describe a structured output.
+func ReadSchema(r *wire.Reader) target.OutputFormat {
+	return target.OutputFormat{JSON: true, Name: r.Text("name"), Description: r.Text("description"), Schema: r.Schema("schema"), Strict: r.Bool("strict")}
+}
+
+var outputName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+// WriteSchema writes the members that describe a structured output.
+func WriteSchema(j *wire.Job, w *wire.Writer) *wire.Writer {
+	o := j.Request.Settings.Output
+	if !j.Native && !outputName.MatchString(o.Name) {
+		o.Name = "response"
+	}
+	if o.Strict && (!j.Native || j.Maker == target.OpenAI) {
+		if fault := schema.OpenAIFault(string(o.Schema)); fault != "" {
+			j.Note(strictKind(j.Native), strictRule, "settings.output", "turned strict off: %s", fault)
+			o.Strict = false
+			w.Raw("strict", "false")
+		}
+	}
+	return w.Optional("name", o.Name).Optional("description", o.Description).Raw("schema", string(o.Schema)).Bool("strict", o.Strict)
+}
+
+// ReadChoice takes "tool_choice". The name of a forced function is found by
+// following path. Any other object is left, and only its mode is read.
+func ReadChoice(r *wire.Reader, path ...string) target.ToolChoice {
+	c, exact := parseChoice(r.Peek("tool_choice"), path)
+	if exact {
+		r.Drop("tool_choice")
+	}
+	return c
+}
+
+func parseChoice(raw string, path []string) (c target.ToolChoice, exact bool) {
+	if name := jsonx.GetText(raw, path...); name != "" && jsonx.GetText(raw, "type") == "function" {
+		return target.ToolChoice{Mode: target.ToolsRequired, Name: name}, len(jsonx.Members(raw)) == 2
+	}
+	switch mode := target.ToolMode(cmp.Or(jsonx.Text(raw), jsonx.GetText(raw, "mode"), jsonx.GetText(raw, "allowed_tools", "mode"))); mode {
+	case target.ToolsAuto, target.ToolsNone, target.ToolsRequired:
+		return target.ToolChoice{Mode: mode}, jsonx.IsString(raw)
+	}
+	return target.ToolChoice{}, false
+}
+
+// WriteChoice is the inverse of [ReadChoice].
+func WriteChoice(w *wire.Writer, c target.ToolChoice, path ...string) {
+	if kept, _ := parseChoice(w.Kept("tool_choice"), path); kept == c {
+		return
+	}
+	w.Forget("tool_choice")
+	if c.Name == "" {
+		w.Optional("tool_choice", string(c.Mode))
+		return
+	}
+	raw := jsonx.Quote(c.Name)
+	for _, key := range slices.Backward(path) {
+		raw = jsonx.Pair(key, raw)
+	}
+	w.Raw("tool_choice", `{"type":"function",`+raw[1:])
+}
+
+// ReadFile takes the members of a file part.
+func ReadFile(r *wire.Reader) message.Media {
+	var m message.Media
+	if data := r.Text("file_data"); data != "" {
+		if m = wire.FromURL(data, ""); m.Base64 == "" {
+			r.Mark(bare)
+			m = message.Media{Base64: data}
+		}
+	}
+	m.FileID, m.Filename = r.Text("file_id"), r.Text("filename")
+	return m
+}
+
+// bare flags file data that was not a data URL.
+const bare = "bare"
+
+// WriteFile is the inverse of [ReadFile].
+func WriteFile(w *wire.Writer, m message.Media) *wire.Writer {
+	switch {
+	case w.Has(bare):
+		w.Optional("file_data", m.Base64)
+	case m.Base64 != "":
+		w.Text("file_data", wire.ToURL(m))
+	}
+	switch {
+	case w.Native:
+		w.Optional("file_id", m.FileID).Optional("filename", m.Filename)
+	case m.Base64 != "":
+		w.Text("filename", wire.Filename(m))
+	case m.URL == "":
+		w.Text("file_id", m.FileID)
+	}
+	return w
+}
+
+// Usage reads a response's usage, given the format's words for its two sides.
+func Usage(raw, in, out string) target.Usage {
+	u := jsonx.Members(raw)
+	details := jsonx.Members(u.Get(in + "_tokens_details"))
+	return target.Usage{
+		Prompt: jsonx.Int(u.Get(in + "_tokens")), Output: jsonx.Int(u.Get(out + "_tokens")),
+		CacheRead:  jsonx.Int(cmp.Or(details.Get("cached_tokens"), u.Get("prompt_cache_hit_tokens"))),
+		CacheWrite: jsonx.Int(details.Get("cache_write_tokens")),
+	}
+}
+
+// LintStrict checks an object that may have "strict" beside a schema at key.
+func LintStrict(l *wire.Linter, path, raw, key string) {
+	if s := jsonx.Get(raw, key); jsonx.Get(raw, "strict") == "true" && jsonx.IsObject(s) {
+		if fault := schema.OpenAIFault(s); fault != "" {
+			l.Add(l.Maker == target.OpenAI, strictRule, wire.Path(path, key), fault, "close every object and require every property, or turn strict off")
+		}
+	}
+}
+
+// LintHead checks the parameters that both formats have.
+func LintHead(l *wire.Linter, body jsonx.Object) {
+	if len(body.Text("prompt_cache_key")) > 64 {
+		l.Warn("openai/cache-key", "prompt_cache_key", "the key is longer than 64 characters", "shorten or hash it")
+	}
+	if t, _ := strconv.ParseFloat(body.Get("temperature"), 64); t < 0 || t > 2 {
+		l.Add(l.Maker == target.OpenAI, "openai/temperature-range", "temperature", "the temperature is outside 0 to 2", "choose a value in that range")
+	}
+}

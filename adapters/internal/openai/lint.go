@@ -1,0 +1,89 @@
+package openai
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/oai"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+const maxTools = 128
+
+func lint(l *wire.Linter, body jsonx.Object) {
+	oai.LintHead(l, body)
+	oai.LintStrict(l, "response_format.json_schema", jsonx.Get(body.Get("response_format"), "json_schema"), "schema")
+	tools := 0
+	for path, t := range wire.Items("tools", body.Get("tools")) {
+		if tools++; t.Get("function") != "" {
+			l.Tool(path+".function.name", jsonx.GetText(t.Get("function"), "name"))
+			oai.LintStrict(l, path+".function", t.Get("function"), "parameters")
+		}
+	}
+	switch {
+	case tools > maxTools:
+		l.Warn("openai-chat/tool-count", "tools", fmt.Sprintf("there are %d tools", tools), "send at most 128")
+	case tools == 0 && !jsonx.Absent(body.Get("tool_choice")):
+		l.Warn("openai-chat/no-empty-arrays", "tool_choice", "there is a tool choice but no tool", "remove it")
+	case tools > 0 && l.Profile.NoReasoningWithTools && body.Text("reasoning_effort") != "none":
+		l.Warn("openai-chat/tools-need-effort-none", "reasoning_effort", l.Profile.Model+" refuses tools while it reasons", `set it to "none", or use the Responses format`)
+	}
+	if len(jsonx.Elements(body.Get("messages"))) == 0 {
+		l.Error("openai-chat/roles", "messages", "there is no message", "add one")
+	}
+	var open wire.Open
+	for path, m := range wire.Items("messages", body.Get("messages")) {
+		if id := m.Text("tool_call_id"); m.Text("role") != "tool" {
+			l.Close(&open)
+		} else if !open.Answer(id) {
+			l.Orphan(path, id)
+		}
+		lintContent(l, path, m)
+		for at, call := range wire.Items(path+".tool_calls", m.Get("tool_calls")) {
+			l.Call(&open, at, "id", call.Text("id"))
+			if f := jsonx.Members(call.Get("function")); f != nil {
+				l.Name(at+".function.name", f.Text("name"))
+				if !jsonx.IsString(f.Get("arguments")) {
+					l.Error("openai-chat/arguments-string", at+".function.arguments", "the arguments are "+jsonx.Describe(f.Get("arguments")), "send them as a string of JSON")
+				}
+			}
+		}
+	}
+	l.Close(&open)
+}
+
+func lintContent(l *wire.Linter, path string, m jsonx.Object) {
+	role, content := m.Text("role"), m.Get("content")
+	if roles[role] == message.RoleSystem && l.Profile.NoSystem {
+		l.Add(l.Sure, "openai-chat/roles", path+".role", l.Profile.Model+" takes no "+role+" message", "send it as user content")
+	}
+	for _, key := range []string{"content", "tool_calls"} {
+		if m.Get(key) == "[]" {
+			l.Warn("openai-chat/no-empty-arrays", wire.Path(path, key), "the array is empty", "leave it out")
+		}
+	}
+	excused := role == "function" || role == "assistant" && slices.ContainsFunc(m, func(f jsonx.Member) bool {
+		return f.Key != "role" && f.Key != "content" && f.Key != "name" && f.Raw != "null" && f.Raw != "[]"
+	})
+	if jsonx.Absent(content) && !excused {
+		rule := "openai-chat/assistant-content"
+		if role == "tool" {
+			rule = "openai-chat/tool-content-text"
+		}
+		l.Error(rule, path+".content", "the message has no content", "give it content, or remove it")
+	}
+	for at, part := range wire.Items(path+".content", content) {
+		switch kind := part.Text("type"); {
+		case kind != "image_url" && kind != "file" && kind != "input_audio":
+		case role == "tool":
+			l.Warn("openai-chat/tool-content-text", at, "a tool message holds an attachment", "move it to a user message after the last tool message")
+		case role != "user":
+			l.Warn("openai-chat/attachments", at, "only a user message can hold an attachment", "move it to one")
+		case kind == "input_audio" && l.Sure && !strings.Contains(l.Profile.Model, "audio"):
+			l.Warn("openai-chat/attachments", at, l.Profile.Model+" is not an audio model", "use an audio model, or send a transcript")
+		}
+	}
+}

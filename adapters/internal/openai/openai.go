@@ -1,0 +1,78 @@
+// Package openai is the dialect of OpenAI's Chat Completions API, and of the
+// servers that are compatible with it.
+package openai
+
+import (
+	"regexp"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/oai"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+const format = target.OpenAI
+
+// Dialect describes the format.
+var Dialect = &wire.Dialect{
+	Format: format, DefaultModel: "gpt-5.4", MessagesKey: "messages", Reserved: []string{"tools"},
+	Rules: wire.Rules{
+		Blank: "openai-chat/assistant-content", Empty: "openai-chat/assistant-content",
+		Unanswered: "openai-chat/call-needs-result", Orphan: "openai-chat/result-needs-call",
+		Displaced: "openai-chat/call-needs-result", CallID: "openai-chat/call-id-length", UniqueID: "all/portable-call-id",
+		Arguments: "openai-chat/arguments-string", ToolName: "openai-chat/tool-name",
+		System: "openai-chat/roles", MidSystem: "openai-chat/roles",
+		Media: "openai-chat/attachments", ResultMedia: "openai-chat/tool-content-text",
+		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints",
+	},
+	ReadHead: readHead, ReadMessage: readMessage,
+	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`), MaxCallID: 40, ResultsFollowCall: true,
+	MessageFields: []string{"name", "refusal", "audio", "function_call", "role", "reasoning_details", "extra_content"},
+	Carries:       carries,
+	Cache:         wire.CacheRules{Slots: 3, TTLs: []string{"30m"}, Markable: oai.Markable},
+	Mend:          mend,
+	WriteTool:     writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
+	Path:      func(string) string { return "/v1/chat/completions" },
+	ReadReply: readReply, Assemble: assemble, Lint: lint, Overflow: oai.Overflow,
+}
+
+var audioFormats = map[string]string{"audio/wav": "wav", "audio/x-wav": "wav", "audio/mpeg": "mp3", "audio/mp3": "mp3"}
+
+func carries(m message.Media, role message.Role) bool {
+	switch {
+	case role != message.RoleUser:
+		return false
+	case m.Base64 != "":
+		return wire.WebImage(m) || m.MIMEType == wire.PDF || audioFormats[m.MIMEType] != ""
+	case m.URL != "":
+		return wire.WebImage(m)
+	}
+	return !wire.Is(m, "image")
+}
+
+func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message {
+	w := wire.NewWriter(format, m.Origin())
+	for _, key := range []string{"content", "tool_calls"} {
+		if w.Kept(key) == "[]" && m.Len() > 0 {
+			notes.Add(wire.Repaired, "openai-chat/no-empty-arrays", "", "replaced the empty array in %q", key)
+		}
+	}
+	if m.HasToolResults() && w.Native && m.Part(0).Text() == "" && len(m.Part(0).Content()) == 0 && jsonx.Absent(w.Kept("content")) {
+		notes.Add(wire.Repaired, "openai-chat/tool-content-text", "", "gave the tool message empty content")
+	}
+	// Some other makers' servers need the name; these two do not define it.
+	if m.HasToolResults() && w.Kept("name") != "" && w.Kept("name") != "null" && (mode.Maker == target.OpenAI || mode.Maker == target.Anthropic) {
+		notes.Add(wire.Lost, wire.RuleNoPlace, "", `left out the field "name", which a tool message does not have`)
+		m = m.WithOrigin(wire.WithFields(m.Origin(), jsonx.With(string(m.Origin().Fields), "name", "")))
+	}
+	return oai.LoseErrorFlags(m, notes)
+}
+
+func prepare(j *wire.Job) {
+	if j.Profile.NoReasoningWithTools && len(j.Tools) > 0 && !j.Native && j.Head.Get("reasoning_effort") == "" {
+		j.Note(wire.Adapted, "openai-chat/tools-need-effort-none", "settings.reasoning_effort",
+			`set to "none": %s reasons with tools only in the Responses format`, j.Profile.Model)
+		j.Head.Set("reasoning_effort", `"none"`)
+	}
+}

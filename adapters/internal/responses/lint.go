@@ -1,0 +1,77 @@
+package responses
+
+import (
+	"slices"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/oai"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+func lint(l *wire.Linter, body jsonx.Object) {
+	oai.LintHead(l, body)
+	oai.LintStrict(l, "text.format", jsonx.Get(body.Get("text"), "format"), "schema")
+	if !jsonx.Absent(body.Get("previous_response_id")) && !jsonx.Absent(body.Get("conversation")) {
+		l.Error("responses/state-exclusive", "conversation", "previous_response_id and conversation are both set", "keep one")
+	}
+	if n := jsonx.Int(body.Get("max_output_tokens")); n > 0 && n < minOutputTokens {
+		l.Error("responses/field-sizes", "max_output_tokens", "the output limit is below 16", "raise it")
+	}
+	for path, t := range wire.Items("tools", body.Get("tools")) {
+		if t.Text("type") == "function" {
+			l.Tool(path+".name", t.Text("name"))
+			oai.LintStrict(l, path, t.String(), "parameters")
+		}
+	}
+	items := jsonx.Elements(body.Get("input"))
+	held := stateful(body) || slices.ContainsFunc(items, func(raw string) bool { return kindOf(jsonx.Members(raw)) == reference })
+	var open wire.Open
+	for i, raw := range items {
+		path, it := wire.Index("input", i), jsonx.Members(raw)
+		kind, id := kindOf(it), it.Text("call_id")
+		switch kind {
+		case "function_call", "custom_tool_call":
+			l.Call(&open, path, "call_id", id)
+			l.Name(path+".name", it.Text("name"))
+		case "function_call_output", "custom_tool_call_output":
+			if !open.Answer(id) && !held {
+				l.Orphan(path, id)
+			}
+			lintFiles(l, path+".output", it.Get("output"))
+		case "reasoning":
+			lintReasoning(l, path, raw, items[i+1:], body.Get("store") == "false")
+		case "message":
+			lintFiles(l, path+".content", it.Get("content"))
+		}
+		if kind != "reasoning" && fromAssistant(raw) && foreignID(kind, it.Get("id")) {
+			l.Add(l.Maker == target.OpenAI, "responses/item-id-prefix", path+".id", "the id does not start with "+idPrefixes[kind]+", or has a character that is not allowed", "leave it out")
+		}
+	}
+	l.Close(&open)
+}
+
+func kindOf(item jsonx.Object) string {
+	return itemType(item.Text("type"), item.Text("role"), item.Get("id"))
+}
+
+func lintReasoning(l *wire.Linter, path, raw string, after []string, unstored bool) {
+	if !jsonx.IsList(jsonx.Get(raw, "summary")) {
+		l.Error("responses/reasoning-shape", path+".summary", "the summary is missing", "write an empty one as []")
+	}
+	var next, nextRaw string
+	if len(after) > 0 && fromAssistant(after[0]) {
+		next, nextRaw = kindOf(jsonx.Members(after[0])), after[0]
+	}
+	if rule, problem := reasoningFault(raw, next, nextRaw, l.Maker, unstored); rule != "" {
+		l.Error(rule, path, "the reasoning item cannot be used: "+problem, "send it back with the items that came with it, unchanged, or remove it")
+	}
+}
+
+func lintFiles(l *wire.Linter, path, content string) {
+	for at, part := range wire.Items(path, content) {
+		if m := wire.FromURL(part.Text("file_data"), ""); wire.Is(m, "audio") || wire.Is(m, "video") {
+			l.Add(l.Maker == target.OpenAI, "responses/attachments", at+".file_data", "a file of type "+wire.Brief(m.MIMEType)+" is not supported", "send a transcript in its place")
+		}
+	}
+}

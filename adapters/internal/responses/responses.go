@@ -1,0 +1,90 @@
+// Package responses is the dialect of OpenAI's Responses API.
+package responses
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/oai"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+const format = target.OpenAIResponses
+
+// Dialect describes the format.
+var Dialect = &wire.Dialect{
+	Format: format, DefaultModel: "gpt-5.4", MessagesKey: "input",
+	Reserved: []string{"tools", instructions}, Groups: []string{"text"},
+	Rules: wire.Rules{
+		Blank: "responses/items", Empty: "responses/items",
+		Unanswered: "responses/call-needs-output", Orphan: "responses/output-needs-call",
+		Displaced: "responses/call-needs-output", CallID: "responses/call-id-length", UniqueID: "all/portable-call-id",
+		Arguments: "responses/items", ToolName: "responses/tool-name",
+		System: "responses/items", MidSystem: "responses/items",
+		Media: "responses/attachments", ResultMedia: "responses/output-content",
+		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints",
+	},
+	ReadHead: readHead, ReadMessage: readMessage, InRun: fromAssistant,
+	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), MaxCallID: 64, ResultsAnywhere: true,
+	MessageFields: itemFields, Carries: carries,
+	Cache:     wire.CacheRules{Slots: 3, TTLs: []string{"30m", "12h"}, Markable: markable},
+	Mend:      mend,
+	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
+	Path:      func(string) string { return "/v1/responses" },
+	ReadReply: readReply, Assemble: assemble, Lint: lint, Overflow: oai.Overflow,
+}
+
+// itemFields lists the members of messages, calls and outputs that are not modelled.
+var itemFields = []string{"id", "status", "phase", "name", "namespace", "caller", "async"}
+
+func carries(m message.Media, role message.Role) bool {
+	if role == message.RoleAssistant || wire.Is(m, "audio") || wire.Is(m, "video") {
+		return false
+	}
+	if wire.Is(m, "image") {
+		return wire.WebImage(m)
+	}
+	return m.Base64 == "" || !wire.Vague(m)
+}
+
+func markable(m message.Message, p message.Part) bool {
+	return oai.Markable(m, p) && !wire.Flagged(m.Origin(), format, instructions)
+}
+
+// stateful reports whether the server holds turns that a body does not show.
+func stateful(head jsonx.Object) bool {
+	return !jsonx.Absent(head.Get("previous_response_id")) || !jsonx.Absent(head.Get("conversation"))
+}
+
+const (
+	minOutputTokens     = 16
+	minCompactThreshold = 1000
+)
+
+func prepare(j *wire.Job) {
+	j.Unstored = j.Head.Get("store") == "false"
+	j.Stateful = stateful(j.Head) || slices.ContainsFunc(j.Request.Messages, func(m message.Message) bool {
+		for i := range m.Len() {
+			if p := m.Part(i); p.Kind() == message.KindOpaque && p.Name() == reference {
+				return true
+			}
+		}
+		return false
+	})
+	if n := jsonx.Int(j.Head.Get("max_output_tokens")); n > 0 && n < minOutputTokens {
+		j.Note(wire.Repaired, "responses/field-sizes", "settings.max_tokens", "raised the output limit to %d, the least allowed", minOutputTokens)
+		j.Head.Set("max_output_tokens", strconv.Itoa(minOutputTokens))
+	}
+	if at := j.Request.Options.CompactAt; at > 0 && j.Profile.ServerCompaction {
+		list := jsonx.Elements(j.Head.Get("context_management"))
+		if !slices.ContainsFunc(list, func(e string) bool { return jsonx.GetText(e, "type") == "compaction" }) {
+			entry := fmt.Sprintf(`{"type":"compaction","compact_threshold":%d}`, max(at, minCompactThreshold))
+			j.Head.Set("context_management", jsonx.List(append(list, entry)...))
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package responses
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/oai"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+func writeHead(j *wire.Job, w *wire.Writer) {
+	// A stored prompt can name the model.
+	if j.Request.Settings.Model != "" || j.Sure || w.Kept("prompt") == "" {
+		w.Text("model", j.Profile.Model)
+	}
+	w.Count("max_output_tokens", j.Profile.MaxTokens)
+	oai.WriteChoice(w, j.Choice, "name")
+	text := w.Child("text")
+	switch o, f := j.Request.Settings.Output, text.Child("format"); {
+	case o.Schema != "":
+		w.Nest("text", text.Nest("format", oai.WriteSchema(j, f.Text("type", "json_schema"))))
+	case o.JSON:
+		w.Nest("text", text.Nest("format", f.Text("type", "json_object")))
+	}
+	if j.NeedsSearch("tool_search") {
+		j.AddBuiltin("responses/tool-shape", "tool_search", `{"type":"tool_search"}`)
+	}
+}
+
+func writeTool(t target.Tool, mode wire.Mode, notes *wire.Notes) string {
+	w := wire.NewWriter(format, t.Origin)
+	if t.Builtin {
+		return w.String()
+	}
+	if !w.Native && t.Schema == "" && !t.Strict {
+		t.Schema = schema.Empty
+	}
+	oai.WriteFunction(w.Text("type", "function"), t, "responses/tool-shape", mode, notes)
+	if !w.Native && !t.Strict {
+		// Left out, it would default to true.
+		w.Raw("strict", "false")
+	}
+	return w.Bool("defer_loading", t.Deferred).String()
+}
+
+func writeMessage(m message.Message, at wire.Place) []wire.Piece {
+	w, parts := wire.NewWriter(format, m.Origin()), m.Parts()
+	text, plain := wire.PlainText(parts)
+	if plain && at.First && at.Lead && w.Has(instructions) {
+		return []wire.Piece{{Member: instructions, Blocks: jsonx.Quote(text)}}
+	}
+	var items []string
+	for len(parts) > 0 {
+		n := 1
+		switch p := parts[0]; {
+		case isItem(p):
+			items = append(items, writeItem(p, at))
+		case m.Role() == message.RoleAssistant:
+			for n < len(parts) && wire.Flagged(parts[n].Origin(), format, more) && wire.Flagged(p.Origin(), format, wire.AsList) {
+				n++
+			}
+			items = append(items, writeOutputMessage(parts[:n]))
+		default:
+			for n < len(parts) && !isItem(parts[n]) {
+				n++
+			}
+			items = append(items, writeRole(w, m.Role()).Content("content", parts[:n], at.Lists, writePart).String())
+		}
+		parts = parts[n:]
+	}
+	if len(items) == 0 {
+		items = append(items, writeRole(w, m.Role()).String())
+	}
+	piece := wire.Piece{Blocks: strings.Join(items, ",")}
+	if plain && !at.Lists && m.Role() == message.RoleUser && w.Has(wire.Alone) && w.Has(wire.AsString) && !w.Has(wire.AsList) {
+		piece.Alone = jsonx.Quote(text)
+	}
+	return []wire.Piece{piece}
+}
+
+func writeRole(w *wire.Writer, role message.Role) *wire.Writer {
+	switch {
+	case role == message.RoleSystem && w.Has(developer):
+		role = developer
+	case role == message.RoleTool:
+		role = message.RoleUser
+	}
+	return w.Text("role", string(role))
+}
+
+func isItem(p message.Part) bool {
+	if p.Kind() == message.KindOpaque {
+		return wire.Flagged(p.Origin(), format, wholeItem)
+	}
+	return p.Kind() != message.KindText && p.Kind() != message.KindMedia
+}
+
+func writeItem(p message.Part, at wire.Place) string {
+	w := wire.NewWriter(format, p.Origin())
+	call, input := "function_call", "arguments"
+	if w.Has(oai.Custom) {
+		call, input = "custom_tool_call", "input"
+	}
+	switch p.Kind() {
+	case message.KindToolCall:
+		w.Text("type", call).Text("call_id", p.CallID()).Text("name", p.Name()).Text(input, string(p.ToolCall().Arguments))
+	case message.KindToolResult:
+		w.Text("type", call+"_output").Text("call_id", p.CallID()).Raw("output", cmp.Or(w.Kept("output"), `""`))
+		w.Content("output", oai.ResultContent(p), at.Lists, writePart)
+	case message.KindReasoning:
+		w.Text("type", "reasoning").Raw("summary", cmp.Or(w.Kept("summary"), "[]"))
+	case message.KindCompaction:
+		w.Text("type", "compaction")
+	}
+	return w.String()
+}
+
+// writeOutputMessage writes text that OpenAI did not produce as a plain string.
+func writeOutputMessage(parts []message.Part) string {
+	w := wire.NewWriter(format, parts[0].Origin())
+	item := w.Child(itemKey).Text("role", "assistant")
+	if w.Has(wire.AsList) || parts[0].Kind() != message.KindText {
+		return item.Raw("content", jsonx.List(wire.Map(parts, writePart)...)).String()
+	}
+	return item.Text("content", parts[0].Text()).String()
+}
+
+func writePart(p message.Part) string {
+	w, m := wire.NewWriter(format, p.Origin()), p.Media()
+	w.Forget(itemKey)
+	switch {
+	case p.Kind() == message.KindText && w.Has("refusal"):
+		w.Text("type", "refusal").Text("refusal", p.Text())
+	case p.Kind() == message.KindText && w.Has("output_text"):
+		w.Text("type", "output_text").Text("text", p.Text())
+	case p.Kind() == message.KindText:
+		w.Text("type", "input_text").Text("text", p.Text())
+	case p.Kind() != message.KindMedia:
+	case w.Has("input_image"), !w.Native && wire.Is(m, "image"):
+		if !w.Native {
+			m.Detail = cmp.Or(m.Detail, "auto")
+		}
+		w.Text("type", "input_image").Optional("image_url", wire.ToURL(m)).Optional("file_id", m.FileID).Optional("detail", m.Detail)
+	default:
+		oai.WriteFile(w.Text("type", "input_file"), m).Optional("file_url", m.URL)
+	}
+	return oai.WriteMarker(format, w, p.CacheMarker())
+}

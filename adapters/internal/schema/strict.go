@@ -1,0 +1,118 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+)
+
+const notClosed = "an object lacks additionalProperties: false"
+
+func open(o jsonx.Object) bool { return isObject(o) && o.Get("additionalProperties") != "false" }
+
+// OpenAIFault says why OpenAI cannot enforce raw, or returns "".
+func OpenAIFault(raw string) string {
+	if fault := RootFault(raw); fault != "" {
+		return fault
+	}
+	return find(raw, func(o jsonx.Object) string {
+		if open(o) {
+			return notClosed
+		}
+		if o.Get("oneOf")+o.Get("allOf") != "" {
+			return "the schema uses oneOf or allOf"
+		}
+		required := map[string]bool{}
+		for _, name := range jsonx.Elements(o.Get("required")) {
+			required[jsonx.Text(name)] = true
+		}
+		for _, m := range jsonx.Members(o.Get("properties")) {
+			if !required[m.Key] {
+				return "property " + jsonx.Quote(m.Key) + " is not required"
+			}
+		}
+		return ""
+	})
+}
+
+var anthropicFormats = strings.Fields("date-time time date duration email hostname uri ipv4 ipv6 uuid")
+
+func anthropicRefuses(m jsonx.Member) bool {
+	switch m.Key {
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+		"minLength", "maxLength", "maxItems", "uniqueItems":
+		return true
+	case "minItems":
+		return jsonx.Int(m.Raw) > 1
+	case "format":
+		return !slices.Contains(anthropicFormats, jsonx.Text(m.Raw))
+	}
+	return false
+}
+
+// AnthropicFault says why Anthropic cannot enforce raw, or returns "".
+func AnthropicFault(raw string) string {
+	if Recursive(raw) {
+		return "the schema is recursive"
+	}
+	return find(raw, func(o jsonx.Object) string {
+		if open(o) {
+			return notClosed
+		}
+		for _, m := range o {
+			if m.Key == "oneOf" || anthropicRefuses(m) {
+				return "the schema uses " + m.Key
+			}
+		}
+		return ""
+	})
+}
+
+// ForAnthropic closes the objects of raw, and moves each constraint that
+// Anthropic cannot enforce into the description, where the model still reads it.
+func ForAnthropic(raw string) string {
+	return rewrite(raw, func(o *jsonx.Object) {
+		var moved jsonx.Object
+		*o = slices.DeleteFunc(*o, func(m jsonx.Member) bool {
+			if anthropicRefuses(m) {
+				moved = append(moved, m)
+			}
+			return anthropicRefuses(m)
+		})
+		if len(moved) > 0 {
+			o.Set("description", jsonx.Quote(strings.TrimSpace(o.Text("description")+" "+moved.String())))
+		}
+		if branches := o.Take("oneOf"); branches != "" {
+			o.Set("anyOf", branches)
+		}
+		if open(*o) {
+			o.Set("additionalProperties", "false")
+		}
+	})
+}
+
+// Recursive reports whether a reference in raw leads back to itself.
+func Recursive(raw string) bool {
+	if !strings.Contains(raw, `"$ref"`) {
+		return false
+	}
+	const visiting, done = 1, 2
+	state := map[string]int{}
+	var visit func(ref string) bool
+	visit = func(ref string) bool {
+		if state[ref] != 0 {
+			return state[ref] == visiting
+		}
+		state[ref] = visiting
+		fault := find(jsonx.Get(raw, strings.Split(ref, "/")[1:]...), func(o jsonx.Object) string {
+			if next := o.Text("$ref"); strings.HasPrefix(next, "#") && visit(next) {
+				return next
+			}
+			return ""
+		})
+		state[ref] = done
+		return fault != ""
+	}
+	return visit("#")
+}

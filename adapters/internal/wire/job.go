@@ -1,0 +1,278 @@
+package wire
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/schema"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// Rules that hold for every format.
+const (
+	RuleOpaque  = "all/opaque-stays-home"
+	RuleUnicode = "all/valid-unicode"
+	// RuleNoPlace is for content that the target has no field for.
+	RuleNoPlace = "all/no-equivalent"
+)
+
+// Kind says what sort of change a note reports.
+type Kind int
+
+// The kinds of change.
+const (
+	// Repaired is for a broken rule, which a strict request does not forgive.
+	Repaired Kind = iota
+	// Adapted is for sound content that the format has to spell another way.
+	Adapted
+	// Lost is for content that is left out.
+	Lost
+)
+
+// Note is one change. Its path is relative to the message or tool.
+type Note struct {
+	Kind Kind
+	target.Change
+}
+
+// Notes gathers the changes to one message or tool.
+type Notes struct {
+	List []Note
+	// Renamed holds the name in the body and the caller's name of each renamed tool.
+	Renamed [][2]string
+
+	placed atomic.Pointer[placedNotes]
+}
+
+type placedNotes struct {
+	index int
+	list  []Note
+}
+
+// Add notes a change.
+func (n *Notes) Add(kind Kind, rule, path, format string, args ...any) {
+	n.List = append(n.List, Note{kind, target.Change{Rule: rule, Path: path, Detail: fmt.Sprintf(format, args...)}})
+}
+
+// at returns the notes with whole paths. It keeps the last answer, because a
+// message mostly stays in its place from one request to the next.
+func (n *Notes) at(array string, index int) []Note {
+	if p := n.placed.Load(); p != nil && p.index == index {
+		return p.list
+	}
+	p := &placedNotes{index: index}
+	for _, note := range n.List {
+		note.Path = Path(Index(array, index), note.Path)
+		p.list = append(p.list, note)
+	}
+	n.placed.Store(p)
+	return p.list
+}
+
+// PartPath returns the path of a message's part.
+func PartPath(i int) string { return Index("parts", i) }
+
+// Entry is a message on its way into a body.
+type Entry struct {
+	message.Message
+	// Source is the index in the request of the message that it came from or,
+	// for an added one, of its neighbour.
+	Source int
+	// Lead says that it belongs to the system prompt.
+	Lead bool
+	// Moved says that repair put it here, so it no longer marks off a wire message.
+	Moved bool
+}
+
+// Tool is a tool on its way into a body.
+type Tool struct {
+	target.Tool
+	Source int
+	JSON   string
+}
+
+// Job is one request being encoded.
+type Job struct {
+	Mode
+	Request target.Request
+	Profile target.Profile
+	// Native says that the request was decoded from this format.
+	Native bool
+	// Sure says that the profile is known to describe the model, so that even
+	// native content is repaired to suit it.
+	Sure bool
+	// Marking says that cache markers are to be placed.
+	Marking bool
+	// Stateful says that the provider holds earlier turns, so that a result may
+	// answer a call that the request does not show.
+	Stateful bool
+	// EndMarker is a marker that the head puts on the last block.
+	EndMarker message.CacheMarker
+
+	Tools   []Tool
+	Choice  target.ToolChoice
+	Head    jsonx.Object
+	Entries []Entry
+
+	// Out gathers the repairs, losses and tool names.
+	Out target.Encoded
+	// Broken holds the repairs that a strict request refuses.
+	Broken []target.Change
+}
+
+// Note reports a change at a path of the request.
+func (j *Job) Note(kind Kind, rule, path, format string, args ...any) {
+	j.record(Note{kind, target.Change{Rule: rule, Path: path, Detail: fmt.Sprintf(format, args...)}})
+}
+
+// Report reports the changes to one element of the request's messages or tools.
+func (j *Job) Report(array string, index int, n *Notes) {
+	for _, names := range n.Renamed {
+		if j.Out.ToolNames == nil {
+			j.Out.ToolNames = map[string]string{}
+		}
+		j.Out.ToolNames[names[0]] = names[1]
+	}
+	if len(n.List) > 0 {
+		for _, note := range n.at(array, index) {
+			j.record(note)
+		}
+	}
+}
+
+func (j *Job) record(n Note) {
+	list := &j.Out.Repairs
+	if n.Kind == Lost {
+		list = &j.Out.Losses
+	}
+	if len(*list) == 4 {
+		// Changes this many tend to recur all through a history.
+		*list = append(make([]target.Change, 0, 8+len(j.Request.Messages)), *list...)
+	}
+	*list = append(*list, n.Change)
+	if n.Kind == Repaired && j.Request.Options.Strict {
+		j.Broken = append(j.Broken, n.Change)
+	}
+}
+
+// Owns reports whether an origin is of the format being written.
+func (m Mode) Owns(o message.Origin) bool { return o.Format == m.Dialect.Format }
+
+// ListTools joins tools into a plain array.
+func ListTools(tools []Tool, _ *Writer) string {
+	out := make([]string, len(tools))
+	for i, t := range tools {
+		out[i] = t.JSON
+	}
+	return jsonx.List(out...)
+}
+
+// NeedsSearch reports whether the caller deferred a tool and gave no tool to
+// find it with. The names of those have the given prefix.
+func (j *Job) NeedsSearch(prefix string) bool {
+	needed := false
+	for _, t := range j.Tools {
+		if t.Builtin && strings.HasPrefix(t.Name, prefix) {
+			return false
+		}
+		needed = needed || t.Deferred && !j.Owns(t.Origin)
+	}
+	return needed
+}
+
+// AddBuiltin puts one of the provider's own tools ahead of the others.
+func (j *Job) AddBuiltin(rule, name, raw string) {
+	j.Note(Adapted, rule, "tools", "added the tool %s, with which the model finds deferred tools", name)
+	t := target.Tool{Name: name, Builtin: true, Origin: message.Origin{Format: j.Dialect.Format, Fields: message.JSON(raw)}}
+	j.Tools = slices.Insert(j.Tools, 0, Tool{Tool: t, JSON: raw})
+}
+
+// LoseOutputDescription reports the description of an output format, for a
+// target that takes only the schema.
+func (j *Job) LoseOutputDescription() {
+	if j.Request.Settings.Output.Description != "" {
+		j.Note(Lost, RuleNoPlace, "settings.output.description", "left out: the target takes only the schema")
+	}
+}
+
+// ObjectSchema returns a tool's schema with a plain object at its root.
+func ObjectSchema(t target.Tool, rule string, notes *Notes) string {
+	if t.Schema == "" {
+		return schema.Empty
+	}
+	raw := string(t.Schema)
+	if fault := schema.RootFault(raw); fault != "" {
+		notes.Add(Repaired, rule, "schema", "rewrote the root as a plain object: %s", fault)
+		return schema.ObjectRoot(raw)
+	}
+	return raw
+}
+
+// Derived is a changed message and the report of the change.
+type Derived struct {
+	Message message.Message
+	Notes   Notes
+}
+
+// Derive returns what change makes of m, remembered with m under key.
+func Derive[K comparable](m message.Message, key K, change func(*Notes) message.Message) *Derived {
+	return message.Remember(m, key, func() *Derived {
+		d := new(Derived)
+		d.Message = change(&d.Notes)
+		return d
+	})
+}
+
+// Edit replaces an entry's message by what change makes of it, and reports that.
+func Edit[K comparable](j *Job, e *Entry, key K, change func(*Notes) message.Message) {
+	d := Derive(e.Message, key, change)
+	e.Message = d.Message
+	j.Report("messages", e.Source, &d.Notes)
+}
+
+// WithPart returns m with part i replaced.
+func WithPart(m message.Message, i int, p message.Part) message.Message {
+	parts := m.Parts()
+	parts[i] = p
+	return m.WithParts(parts...)
+}
+
+// LastKind returns the kind of a message's last part, or "".
+func LastKind(m message.Message) message.Kind {
+	if m.Len() == 0 {
+		return ""
+	}
+	return m.Part(m.Len() - 1).Kind()
+}
+
+// Provider returns the company behind a format, named by its first format.
+func Provider(format string) string {
+	if format == target.OpenAIResponses {
+		return target.OpenAI
+	}
+	return format
+}
+
+var makers = []struct {
+	format string
+	name   *regexp.Regexp
+}{
+	{target.Anthropic, regexp.MustCompile(`(?i)claude`)},
+	{target.Gemini, regexp.MustCompile(`(?i)gemini`)},
+	{target.OpenAI, regexp.MustCompile(`(?i)^(ft:)?((chat)?gpt-\d|o\d)`)},
+}
+
+// Maker returns the provider that makes a model, or "" when the name does not tell.
+func Maker(model string) string {
+	for _, m := range makers {
+		if m.name.MatchString(model) {
+			return m.format
+		}
+	}
+	return ""
+}

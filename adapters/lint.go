@@ -1,0 +1,88 @@
+package adapters
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// Violation is a provider's rule that a request breaks.
+type Violation struct {
+	_ struct{}
+	// Rule is the rule's id, such as "anthropic/text-not-blank".
+	Rule string `json:"rule"`
+	// Path is the place in the body, such as "messages[3].content[0]". In a
+	// [StrictError] it is the place in the neutral request.
+	Path    string `json:"path"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	// Warning says that the provider may well accept the request: the evidence
+	// for the rule is weak, or it depends on a model that is not known.
+	Warning bool `json:"warning"`
+}
+
+// String returns the violation on one line.
+func (v Violation) String() string {
+	level := "error"
+	if v.Warning {
+		level = "warning"
+	}
+	return fmt.Sprintf("%s: %s: %s; %s [%s]", v.Path, level, v.Message, v.Remedy, v.Rule)
+}
+
+// StrictError is the error of a request that has [target.Options.Strict] set
+// and needs repair.
+type StrictError struct {
+	_          struct{}
+	Format     string
+	Violations []Violation
+}
+
+func newStrictError(format string, repairs []target.Change) *StrictError {
+	e := &StrictError{Format: format}
+	for _, c := range repairs {
+		e.Violations = append(e.Violations, Violation{
+			Rule: c.Rule, Path: c.Path, Message: "needs repair", Remedy: "without the strict option: " + c.Detail,
+		})
+	}
+	return e
+}
+
+// Error lists the violations, one to a line.
+func (e *StrictError) Error() string {
+	lines := []string{"the request breaks the rules of the " + e.Format + " format:"}
+	for _, v := range e.Violations {
+		lines = append(lines, v.String())
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+func (a adapter) lint(body []byte) ([]Violation, error) {
+	raw, err := jsonx.Parse(body)
+	if err != nil {
+		return nil, err
+	}
+	req, err := a.dialect.Decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	p := a.profile(req.Settings)
+	l := &wire.Linter{Dialect: a.dialect, Profile: p, Sure: p.Listed && a.modelFor(req.Settings) != "", Maker: wire.Maker(p.Model)}
+	bare := jsonx.IsList(raw)
+	if raw = jsonx.Compact(raw); bare {
+		raw = jsonx.Pair(a.dialect.MessagesKey, raw)
+	}
+	a.dialect.Lint(l, jsonx.Members(raw))
+	l.Unicode("", raw)
+	var found []Violation
+	for _, v := range l.Found {
+		// A bare array has no parameters to get wrong.
+		if !bare || strings.HasPrefix(v.Path, a.dialect.MessagesKey) {
+			found = append(found, Violation{Rule: v.Rule, Path: v.Path, Message: v.Message, Remedy: v.Remedy, Warning: v.Warning})
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,203 @@
+package adapters
+
+import (
+	"context"
+	"io"
+
+	"github.com/contextchef/contextchef/adapters/internal/anthropic"
+	"github.com/contextchef/contextchef/adapters/internal/gemini"
+	"github.com/contextchef/contextchef/adapters/internal/openai"
+	"github.com/contextchef/contextchef/adapters/internal/responses"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// OpenAI is the adapter for OpenAI's Chat Completions API and for servers that
+// are compatible with it.
+type OpenAI struct {
+	_ struct{}
+	// Model defaults to the request's if that is this provider's, and otherwise
+	// to gpt-5.4.
+	Model string
+	// MaxTokens is the output limit. It defaults to the request's.
+	MaxTokens int
+	// Params sets other members of the body, such as "temperature", and wins over
+	// those of a decoded request. A nil value removes a member.
+	Params map[string]any
+	// Override, if set, corrects the profile that [target.Lookup] gives.
+	Override func(*target.Profile)
+}
+
+func (a OpenAI) adapter() adapter {
+	return adapter{openai.Dialect, a.Model, a.MaxTokens, a.Params, a.Override}
+}
+
+// Format returns [target.OpenAI].
+func (OpenAI) Format() string { return target.OpenAI }
+
+// Profile implements [target.Adapter].
+func (a OpenAI) Profile(s target.Settings) target.Profile { return a.adapter().profile(s) }
+
+// Encode implements [target.Adapter].
+func (a OpenAI) Encode(ctx context.Context, r target.Request) (target.Encoded, error) {
+	return a.adapter().encode(ctx, r)
+}
+
+// Decode implements [Provider].
+func (a OpenAI) Decode(body []byte) (target.Request, error) { return a.adapter().decode(body) }
+
+// DecodeReply implements [Provider].
+func (a OpenAI) DecodeReply(body []byte) (Reply, error) { return a.adapter().reply(body) }
+
+// DecodeStream implements [Provider].
+func (a OpenAI) DecodeStream(r io.Reader) (Reply, error) { return a.adapter().stream(r) }
+
+// Lint implements [Provider].
+func (a OpenAI) Lint(body []byte) ([]Violation, error) { return a.adapter().lint(body) }
+
+// ParseOverflow implements [Provider].
+func (a OpenAI) ParseOverflow(status int, body []byte) (Overflow, bool) {
+	return a.adapter().overflow(status, body)
+}
+
+// OpenAIResponses is the adapter for OpenAI's Responses API.
+type OpenAIResponses struct {
+	_ struct{}
+	// Model defaults to the request's if that is this provider's, and otherwise
+	// to gpt-5.4.
+	Model string
+	// MaxTokens is the output limit. It defaults to the request's.
+	MaxTokens int
+	// Params sets other members of the body, such as "reasoning", and wins over
+	// those of a decoded request. A nil value removes a member.
+	Params map[string]any
+	// Override, if set, corrects the profile that [target.Lookup] gives.
+	Override func(*target.Profile)
+}
+
+func (a OpenAIResponses) adapter() adapter {
+	return adapter{responses.Dialect, a.Model, a.MaxTokens, a.Params, a.Override}
+}
+
+// Format returns [target.OpenAIResponses].
+func (OpenAIResponses) Format() string { return target.OpenAIResponses }
+
+// Profile implements [target.Adapter].
+func (a OpenAIResponses) Profile(s target.Settings) target.Profile { return a.adapter().profile(s) }
+
+// Encode implements [target.Adapter].
+func (a OpenAIResponses) Encode(ctx context.Context, r target.Request) (target.Encoded, error) {
+	return a.adapter().encode(ctx, r)
+}
+
+// Decode implements [Provider].
+func (a OpenAIResponses) Decode(body []byte) (target.Request, error) { return a.adapter().decode(body) }
+
+// DecodeReply implements [Provider].
+func (a OpenAIResponses) DecodeReply(body []byte) (Reply, error) { return a.adapter().reply(body) }
+
+// DecodeStream implements [Provider].
+func (a OpenAIResponses) DecodeStream(r io.Reader) (Reply, error) { return a.adapter().stream(r) }
+
+// Lint implements [Provider].
+func (a OpenAIResponses) Lint(body []byte) ([]Violation, error) { return a.adapter().lint(body) }
+
+// ParseOverflow implements [Provider].
+func (a OpenAIResponses) ParseOverflow(status int, body []byte) (Overflow, bool) {
+	return a.adapter().overflow(status, body)
+}
+
+// Anthropic is the adapter for Anthropic's Messages API.
+type Anthropic struct {
+	_ struct{}
+	// Model defaults to the request's if that is this provider's, and otherwise
+	// to claude-sonnet-4-6.
+	Model string
+	// MaxTokens is the output limit. It defaults to the request's. Anthropic requires
+	// one, so with neither it is the options' DefaultMaxTokens, or else 4096.
+	MaxTokens int
+	// Params sets other members of the body, such as "thinking", and wins over
+	// those of a decoded request. A nil value removes a member.
+	Params map[string]any
+	// Override, if set, corrects the profile that [target.Lookup] gives.
+	Override func(*target.Profile)
+}
+
+func (a Anthropic) adapter() adapter {
+	return adapter{anthropic.Dialect, a.Model, a.MaxTokens, a.Params, a.Override}
+}
+
+// Format returns [target.Anthropic].
+func (Anthropic) Format() string { return target.Anthropic }
+
+// Profile implements [target.Adapter].
+func (a Anthropic) Profile(s target.Settings) target.Profile { return a.adapter().profile(s) }
+
+// Encode implements [target.Adapter].
+func (a Anthropic) Encode(ctx context.Context, r target.Request) (target.Encoded, error) {
+	return a.adapter().encode(ctx, r)
+}
+
+// Decode implements [Provider].
+func (a Anthropic) Decode(body []byte) (target.Request, error) { return a.adapter().decode(body) }
+
+// DecodeReply implements [Provider].
+func (a Anthropic) DecodeReply(body []byte) (Reply, error) { return a.adapter().reply(body) }
+
+// DecodeStream implements [Provider].
+func (a Anthropic) DecodeStream(r io.Reader) (Reply, error) { return a.adapter().stream(r) }
+
+// Lint implements [Provider].
+func (a Anthropic) Lint(body []byte) ([]Violation, error) { return a.adapter().lint(body) }
+
+// ParseOverflow implements [Provider].
+func (a Anthropic) ParseOverflow(status int, body []byte) (Overflow, bool) {
+	return a.adapter().overflow(status, body)
+}
+
+// Gemini is the adapter for Google's generateContent API. The model goes in the
+// request's path, not in its body.
+type Gemini struct {
+	_ struct{}
+	// Model defaults to the request's if that is this provider's, and otherwise
+	// to gemini-3.6-flash.
+	Model string
+	// MaxTokens is the output limit. It defaults to the request's.
+	MaxTokens int
+	// Params sets other members of the body, such as "generationConfig", and wins over
+	// those of a decoded request. A nil value removes a member.
+	Params map[string]any
+	// Override, if set, corrects the profile that [target.Lookup] gives.
+	Override func(*target.Profile)
+}
+
+func (a Gemini) adapter() adapter {
+	return adapter{gemini.Dialect, a.Model, a.MaxTokens, a.Params, a.Override}
+}
+
+// Format returns [target.Gemini].
+func (Gemini) Format() string { return target.Gemini }
+
+// Profile implements [target.Adapter].
+func (a Gemini) Profile(s target.Settings) target.Profile { return a.adapter().profile(s) }
+
+// Encode implements [target.Adapter].
+func (a Gemini) Encode(ctx context.Context, r target.Request) (target.Encoded, error) {
+	return a.adapter().encode(ctx, r)
+}
+
+// Decode implements [Provider].
+func (a Gemini) Decode(body []byte) (target.Request, error) { return a.adapter().decode(body) }
+
+// DecodeReply implements [Provider].
+func (a Gemini) DecodeReply(body []byte) (Reply, error) { return a.adapter().reply(body) }
+
+// DecodeStream implements [Provider].
+func (a Gemini) DecodeStream(r io.Reader) (Reply, error) { return a.adapter().stream(r) }
+
+// Lint implements [Provider].
+func (a Gemini) Lint(body []byte) ([]Violation, error) { return a.adapter().lint(body) }
+
+// ParseOverflow implements [Provider].
+func (a Gemini) ParseOverflow(status int, body []byte) (Overflow, bool) {
+	return a.adapter().overflow(status, body)
+}
