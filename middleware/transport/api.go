@@ -1,0 +1,40 @@
+package transport
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters"
+)
+
+// api is what a request's URL says of it.
+type api struct {
+	provider adapters.Provider
+	model    string // Gemini's, which is not in the body
+	streams  bool   // the reply is a stream whatever its content type
+	// unsure marks a path that other services have too. It counts only if the
+	// body names a model.
+	unsure bool
+}
+
+// recognise goes by the end of the path, since gateways and clouds put their own
+// hosts and prefixes before it.
+func recognise(req *http.Request) (api, bool) {
+	if req.Method != http.MethodPost || req.Body == nil || req.Body == http.NoBody {
+		return api{}, false
+	}
+	dir, last := path.Split(strings.TrimSuffix(req.URL.Path, "/"))
+	versioned := strings.HasSuffix(dir, "/v1/")
+	switch {
+	case last == "completions" && strings.HasSuffix(dir, "/chat/"):
+		return api{provider: adapters.OpenAI{}}, true
+	case last == "responses":
+		return api{provider: adapters.OpenAIResponses{}, unsure: !versioned}, true
+	case last == "messages" && (versioned || req.Header.Get("Anthropic-Version") != ""):
+		return api{provider: adapters.Anthropic{}}, true
+	}
+	model, method, _ := strings.Cut(last, ":")
+	streams := method == "streamGenerateContent"
+	return api{provider: adapters.Gemini{Model: model}, model: model, streams: streams}, streams || method == "generateContent"
+}

@@ -1,0 +1,71 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func post(t *testing.T, tr *Transport, session string, status int) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(WithSession(t.Context(), session), http.MethodPost, "http://127.0.0.1/v1/chat/completions",
+		strings.NewReader(`{"model":"gpt-4o","messages":[{"role":"user","content":"Hello."}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp, err := tr.Middleware(req, func(*http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader("{}"))}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := resp.Body.Close(); err != nil || resp.StatusCode != status {
+		t.Fatal(errors.Join(err, errors.New(resp.Status)))
+	}
+}
+
+func TestTheDefaultStoreIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tr := New(Config{})
+		defer tr.Close()
+		tr.store.limit = 20_000
+		for i := range 300 {
+			post(t, tr, fmt.Sprint(i), http.StatusOK)
+			time.Sleep(time.Second)
+			if size := tr.store.size(); size == 0 || size > tr.store.limit {
+				t.Fatalf("%d bytes after %d sessions", size, i+1)
+			}
+		}
+		time.Sleep(maxIdle)
+		post(t, tr, "", http.StatusOK)
+		if synctest.Wait(); tr.store.size() != 0 {
+			t.Errorf("idle sessions left %d bytes", tr.store.size())
+		}
+	})
+}
+
+func TestWhatIsKeptForRetriesIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tr := New(Config{})
+		defer tr.Close()
+		for i := range keepCount + 10 {
+			post(t, tr, fmt.Sprint(i), http.StatusServiceUnavailable)
+		}
+		kept := func() int {
+			tr.failed.mu.Lock()
+			defer tr.failed.mu.Unlock()
+			return len(tr.failed.list)
+		}
+		if kept() != keepCount {
+			t.Errorf("%d kept", kept())
+		}
+		if time.Sleep(keepFor + time.Second); kept() != 0 {
+			t.Errorf("%d kept after their time", kept())
+		}
+	})
+}

@@ -1,0 +1,137 @@
+package transport_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/fakeapi"
+	"github.com/contextchef/contextchef/middleware/transport"
+)
+
+const dummyKey = "dummy-credential"
+
+// endpoint is one way to call one API.
+type endpoint struct{ name, format, model, path, more, tooLong string }
+
+const (
+	longOpenAI    = `{"error":{"message":"This model's maximum context length is 4000 tokens. However, your messages resulted in 8000 tokens.","code":"context_length_exceeded"}}`
+	longResponses = `{"error":{"message":"Your input exceeds the context window of this model.","code":"context_length_exceeded"}}`
+	longAnthropic = `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 8000 tokens > 4000 maximum"}}`
+	longGemini    = `{"error":{"code":400,"message":"The input token count (8000) exceeds the maximum number of tokens allowed (4000).","status":"INVALID_ARGUMENT"}}`
+)
+
+var (
+	chat      = endpoint{"chat", target.OpenAI, "gpt-4o", "/v1/chat/completions", "", longOpenAI}
+	anthropic = endpoint{"anthropic", target.Anthropic, "claude-sonnet-4-5", "/v1/messages?beta=true", `"max_tokens":100,`, longAnthropic}
+	endpoints = []endpoint{
+		chat, anthropic,
+		{"chat stream", target.OpenAI, "gpt-4o", "/gateway/chat/completions", `"stream":true,`, longOpenAI},
+		{"responses", target.OpenAIResponses, "gpt-4o", "/v1/responses", "", longResponses},
+		{"responses stream", target.OpenAIResponses, "gpt-4o", "/openai/responses", `"stream":true,`, longResponses},
+		{"anthropic stream", target.Anthropic, "claude-sonnet-4-5", "/v1/messages", `"max_tokens":100,"stream":true,`, longAnthropic},
+		{"gemini", target.Gemini, "gemini-2.5-pro", "/v1beta/models/gemini-2.5-pro:generateContent", "", longGemini},
+		{"gemini stream", target.Gemini, "gemini-2.5-pro", "/v1/projects/p/models/gemini-2.5-pro:streamGenerateContent?alt=sse", "", longGemini},
+		{"gemini array", target.Gemini, "gemini-2.5-pro", "/v1beta/models/gemini-2.5-pro:streamGenerateContent", "", longGemini},
+	}
+)
+
+func eachEndpoint(t *testing.T, test func(*testing.T, endpoint)) {
+	for _, e := range endpoints {
+		t.Run(e.name, func(t *testing.T) { test(t, e) })
+	}
+}
+
+// body returns a request whose texts are the user's and the model's in turn.
+func (e endpoint) body(texts ...string) string {
+	form, roles := `{"role":%q,"content":%s}`, []string{"user", "assistant"}
+	if e.format == target.Gemini {
+		form, roles[1] = `{"role":%q,"parts":[{"text":%s}]}`, "model"
+	}
+	var msgs []string
+	for i, text := range texts {
+		quoted, _ := json.Marshal(text)
+		msgs = append(msgs, fmt.Sprintf(form, roles[i%2], quoted))
+	}
+	head := map[string]string{
+		target.OpenAI:          `"model":"gpt-4o","messages":[{"role":"system","content":"Mind the shop."},`,
+		target.OpenAIResponses: `"model":"gpt-4o","instructions":"Mind the shop.","input":[`,
+		target.Anthropic:       `"model":"claude-sonnet-4-5","system":"Mind the shop.","messages":[`,
+		target.Gemini:          `"systemInstruction":{"parts":[{"text":"Mind the shop."}]},"contents":[`,
+	}[e.format]
+	return "{" + e.more + head + strings.Join(msgs, ",") + "]}"
+}
+
+// talk returns n texts of about 100 tokens each.
+func talk(topic string, n int) (texts []string) {
+	for i := range n {
+		texts = append(texts, fmt.Sprintf("%s %d:%s", topic, i, strings.Repeat(" brass hinge", 50)))
+	}
+	return texts
+}
+
+func newTransport(t testing.TB, cfg transport.Config) *transport.Transport {
+	tr := transport.New(cfg)
+	t.Cleanup(func() { tr.Close() })
+	return tr
+}
+
+func configure(cfg chef.Config) func(transport.Request) (chef.Config, error) {
+	return func(transport.Request) (chef.Config, error) { return cfg, nil }
+}
+
+func window(s janitor.Strategy) func(transport.Request) (chef.Config, error) {
+	return configure(chef.Config{Janitor: janitor.Config{ContextWindow: 4000, Strategy: s}})
+}
+
+func newRequest(ctx context.Context, t testing.TB, url, body string) *http.Request {
+	t.Helper()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set("Authorization", "Bearer "+dummyKey)
+	return req
+}
+
+func send(t testing.TB, tr http.RoundTripper, req *http.Request) (status int, reply string) {
+	t.Helper()
+	resp, err := (&http.Client{Transport: tr}).Do(req)
+	if err != nil {
+		t.Error(err)
+		return 0, ""
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		t.Error(err)
+	}
+	return resp.StatusCode, string(body)
+}
+
+// post expects success, and returns the body that the server got last.
+func (e endpoint) post(ctx context.Context, t *testing.T, tr http.RoundTripper, s *fakeapi.Server, texts ...string) string {
+	t.Helper()
+	if status, reply := send(t, tr, newRequest(ctx, t, s.URL+e.path, e.body(texts...))); status != http.StatusOK {
+		t.Fatalf("status %d: %s", status, reply)
+	}
+	seen := s.Seen()
+	return seen[len(seen)-1].Body
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func replying(contentType string, body func() io.ReadCloser) roundTripFunc {
+	return func(r *http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: body()}, r.Body.Close()
+	}
+}

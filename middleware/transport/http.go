@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/internal/limits"
+)
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+
+// peek reads body to its end or until it is past limit. The returned body gives
+// all that the original would have, its error included.
+func peek(body io.ReadCloser, size, limit int64) (data []byte, again io.ReadCloser, err error) {
+	buf := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), limit)+bytes.MinRead))
+	rest := io.Reader(body)
+	if _, err = buf.ReadFrom(io.LimitReader(body, limit+1)); err != nil {
+		rest = failingReader{err}
+	} else if int64(buf.Len()) <= limit {
+		_ = body.Close() // it has been read whole
+		return buf.Bytes(), io.NopCloser(bytes.NewReader(buf.Bytes())), nil
+	}
+	return buf.Bytes(), readCloser{io.MultiReader(bytes.NewReader(buf.Bytes()), rest), body}, err
+}
+
+func compressed(h http.Header) bool {
+	encoding := h.Get("Content-Encoding")
+	return encoding != "" && !strings.EqualFold(encoding, "identity")
+}
+
+// readBody returns the body, or why it is not one to compile, and a request that
+// sends it unchanged. That request is nil if reading failed.
+func readBody(req *http.Request) (body []byte, unchanged *http.Request, err error) {
+	if compressed(req.Header) {
+		return nil, req, errors.New("the body is compressed")
+	}
+	if err := limits.CheckSize(int(min(req.ContentLength, limits.Bytes+1))); err != nil {
+		return nil, req, err
+	}
+	unchanged = req.WithContext(req.Context())
+	if body, unchanged.Body, err = peek(req.Body, req.ContentLength, limits.Bytes); err != nil {
+		return nil, nil, fmt.Errorf("transport: read the request: %w", errors.Join(err, unchanged.Body.Close()))
+	}
+	return body, unchanged, limits.CheckSize(len(body))
+}
+
+// withBody returns req with another body, and the headers that this one needs.
+func withBody(ctx context.Context, req *http.Request, body []byte, needs http.Header) *http.Request {
+	out := req.Clone(ctx)
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.Body, out.ContentLength, out.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	if out.Header == nil {
+		out.Header = http.Header{}
+	}
+	out.Header.Del("Content-Length")
+	// Left to itself net/http unpacks the reply, which can then be read here.
+	out.Header.Del("Accept-Encoding")
+	for name, values := range needs {
+		out.Header.Set(name, mergeLists(slices.Concat(out.Header.Values(name), values)))
+	}
+	return out
+}
+
+func mergeLists(lists []string) string {
+	var merged []string
+	for item := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		if item = strings.TrimSpace(item); item != "" && !slices.Contains(merged, item) {
+			merged = append(merged, item)
+		}
+	}
+	return strings.Join(merged, ",")
+}
+
+// refusal has the fields in which each of the SDKs looks for an error.
+type refusal struct {
+	Type  string `json:"type"`
+	Error struct {
+		Type    string `json:"type"`
+		Status  string `json:"status"`
+		Message string `json:"message"`
+	} `json:"error"`
+}
+
+// refuse answers req with err. Returning it would not do: the SDKs take any error
+// for a broken connection, and try again.
+func refuse(req *http.Request, err error) (*http.Response, error) {
+	if ended := req.Context().Err(); ended != nil {
+		return nil, ended
+	}
+	r := refusal{Type: "error"}
+	r.Error.Type, r.Error.Status, r.Error.Message = "contextchef_error", "contextchef_error", "contextchef did not send the request: "+err.Error()
+	body, err := json.Marshal(r)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Response{
+		Status: "400 Bad Request", StatusCode: http.StatusBadRequest, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: http.Header{"Content-Type": {"application/json"}, "X-Should-Retry": {"false"}},
+		Body:   io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), Request: req,
+	}, nil
+}

@@ -1,0 +1,114 @@
+package transport
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// namePaths lists where each format's replies and events name a tool. An array on
+// the way stands for each of its elements.
+var namePaths = map[string][]string{
+	target.OpenAI: {
+		"choices.message.tool_calls.function.name", "choices.message.tool_calls.custom.name", "choices.message.function_call.name",
+		"choices.delta.tool_calls.function.name", "choices.delta.tool_calls.custom.name", "choices.delta.function_call.name",
+	},
+	target.OpenAIResponses: {
+		"output.name", "tools.name", "tool_choice.name", "item.name", "name",
+		"response.output.name", "response.tools.name", "response.tool_choice.name",
+	},
+	target.Anthropic: {"content.name", "content_block.name", "message.content.name"},
+	target.Gemini:    {"candidates.content.parts.functionCall.name"},
+}
+
+// renamer gives tools back the names that the caller knows them by.
+type renamer struct {
+	original map[string]string
+	paths    []string
+}
+
+// apply changes the names in one JSON text, and no other byte of it.
+func (r renamer) apply(text string) string {
+	found := map[int]gjson.Result{}
+	for _, path := range r.paths {
+		r.find(found, gjson.Parse(text), path)
+	}
+	var b strings.Builder
+	done := 0
+	for _, at := range slices.Sorted(maps.Keys(found)) {
+		name, _ := json.Marshal(r.original[found[at].Str]) // a string always encodes
+		b.WriteString(text[done:at])
+		b.Write(name)
+		done = at + len(found[at].Raw)
+	}
+	return b.String() + text[done:]
+}
+
+func (r renamer) find(found map[int]gjson.Result, v gjson.Result, path string) {
+	switch {
+	case path == "":
+		if _, renamed := r.original[v.Str]; renamed && v.Type == gjson.String {
+			found[v.Index] = v
+		}
+	case v.IsArray():
+		v.ForEach(func(_, element gjson.Result) bool {
+			if element.IsObject() {
+				r.find(found, element, path)
+			}
+			return true
+		})
+	case v.IsObject():
+		key, rest, _ := strings.Cut(path, ".")
+		r.find(found, v.Get(key), rest)
+	}
+}
+
+// eventRenamer renames in a stream of server-sent events, each as it is complete.
+type eventRenamer struct {
+	names renamer
+	in    *bufio.Reader
+	out   strings.Reader
+	err   error
+}
+
+func renameEvents(body io.ReadCloser, names renamer) io.ReadCloser {
+	return readCloser{&eventRenamer{names: names, in: bufio.NewReader(body)}, body}
+}
+
+func (e *eventRenamer) Read(p []byte) (int, error) {
+	for e.out.Len() == 0 {
+		if e.err != nil {
+			return 0, e.err
+		}
+		e.out.Reset(e.next())
+	}
+	return e.out.Read(p)
+}
+
+func (e *eventRenamer) next() string {
+	const field = "data:"
+	var lines []string
+	var data strings.Builder
+	for line := "-"; e.err == nil && strings.TrimRight(line, "\r\n") != ""; {
+		line, e.err = e.in.ReadString('\n')
+		lines = append(lines, line)
+		if value, ok := strings.CutPrefix(line, field); ok {
+			data.WriteString(value)
+		}
+	}
+	// Names hold no line break, so the data has as many lines as before.
+	renamed := strings.SplitAfter(e.names.apply(data.String()), "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, field) && len(renamed) > 0 {
+			lines[i], renamed = field+renamed[0], renamed[1:]
+		}
+	}
+	return strings.Join(lines, "")
+}

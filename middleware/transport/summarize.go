@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync/atomic"
+
+	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/limits"
+)
+
+// minSummaryTokens raises an output limit that was chosen for short answers.
+const minSummaryTokens = 4096
+
+// exchangeKey marks the context of a compile, and gives its summarizer.
+type exchangeKey struct{}
+
+type summarizer struct {
+	*exchange
+	options target.Options
+	// start is the system prompt and the tools as middleware left them.
+	start atomic.Pointer[chef.StartOutput]
+}
+
+// offerSummaries returns the context in which [Summarize] works for c.
+func (x *exchange) offerSummaries(c *chef.Chef, cfg chef.Config) context.Context {
+	s := &summarizer{exchange: x, options: target.Options{Cache: cfg.Cache, CacheTTL: cfg.CacheTTL, KeepForeignThinking: cfg.KeepForeignThinking}}
+	s.start.Store(&chef.StartOutput{})
+	c.WrapStart(func(next chef.StartHandler) chef.StartHandler {
+		return func(ctx context.Context, in chef.StartInput) (chef.StartOutput, error) {
+			out, err := next(ctx, in)
+			s.start.Store(&out)
+			return out, err
+		}
+	})
+	return context.WithValue(x.context(), exchangeKey{}, s)
+}
+
+// Summarize is a summariser, for janitor.Summarize and janitor.Anchored, that asks
+// the model of the request being compiled, at its endpoint and with its
+// credentials. It repeats that request's tools, system prompt and parameters, so
+// the provider can read them and the history from its cache. It works only in a
+// chef that a [Transport] made.
+func Summarize(ctx context.Context, msgs []message.Message) (string, error) {
+	s, ok := ctx.Value(exchangeKey{}).(*summarizer)
+	if !ok {
+		return "", errors.New("transport: Summarize needs the context of a compile that a Transport runs")
+	}
+	req := s.requestFor(msgs)
+	reply, err := s.ask(ctx, req)
+	if err == nil && reply.Message.HasToolCalls() {
+		// Forbidding tools can cost the cache, so it waits until the model reaches for one.
+		req.Settings.ToolChoice = target.ToolChoice{Mode: target.ToolsNone}
+		reply, err = s.ask(ctx, req)
+	}
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("transport: %w", err)
+	case reply.Truncated:
+		return "", errors.New("transport: the summary was cut off at the output limit")
+	}
+	return reply.Message.Text(), nil
+}
+
+func (s *summarizer) requestFor(msgs []message.Message) target.Request {
+	start := s.start.Load()
+	req := target.Request{Messages: slices.Concat(start.SystemPrompt, msgs), Tools: start.Tools, Settings: s.request.Settings, Options: s.options}
+	req.Options.DropStaleThinking = s.api.provider.Profile(req.Settings).BoundThinking
+	req.Settings.Output = target.OutputFormat{}
+	if req.Settings.ToolChoice.Mode == target.ToolsRequired {
+		req.Settings.ToolChoice = target.ToolChoice{Mode: target.ToolsNone}
+	}
+	if req.Settings.MaxTokens > 0 {
+		req.Settings.MaxTokens = max(req.Settings.MaxTokens, minSummaryTokens)
+	}
+	return req
+}
+
+func (s *summarizer) ask(ctx context.Context, req target.Request) (adapters.Reply, error) {
+	encoded, err := s.api.provider.Encode(ctx, req)
+	if err != nil {
+		return adapters.Reply{}, err
+	}
+	out := withBody(ctx, s.info.HTTP, encoded.Body, encoded.Header)
+	out.Header.Del(idempotencyKey)
+	resp, err := s.next(out)
+	if err != nil {
+		return adapters.Reply{}, withoutURL(err)
+	}
+	defer resp.Body.Close()
+	if !succeeded(resp) {
+		// The Janitor logs this error, and a provider's own words may quote the key.
+		return adapters.Reply{}, fmt.Errorf("the provider answered the request for a summary with status %d", resp.StatusCode)
+	}
+	body, err := limits.ReadAll(resp.Body)
+	if err != nil {
+		return adapters.Reply{}, err
+	}
+	return s.decodeReply(resp, body)
+}
+
+// withoutURL drops the URL that [net/http.Client] puts in its errors, since a key
+// may be in the query.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -1,0 +1,149 @@
+// Package transport puts a chef between a provider's SDK and the network, so that
+// a program keeps its own message types.
+//
+// A [Transport] recognises OpenAI's Chat Completions and Responses, Anthropic's
+// Messages and Gemini's generateContent, compiles each such request with a new
+// chef, and passes every other request on untouched. It sends only where the
+// request was going, and neither stores nor logs a credential.
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/target"
+)
+
+// Config sets up a [Transport]. The zero value repairs requests, places cache
+// markers, and trims a history that the provider finds too long.
+type Config struct {
+	_ struct{}
+	// Base sends the requests of [Transport.RoundTrip]. Nil is [http.DefaultTransport].
+	Base http.RoundTripper
+	// Configure returns the configuration of a request's chef. The transport
+	// fills in what it leaves empty: Session from [WithSession], Logger, a Store
+	// in memory that forgets idle sessions, and Cache, which is on.
+	//
+	// Without a session, summaries are found again by what they replaced, and
+	// memory is the request's own unless Memory.Scope names an owner.
+	Configure func(Request) (chef.Config, error)
+	// Prepare gets the chef with the request loaded, to set state and add
+	// handlers. It runs again, on a new chef, if the prompt proves too long.
+	Prepare func(Request, *chef.Chef) error
+	// OnUsage gets the usage that a reply reports, and the request it answers.
+	OnUsage func(context.Context, chef.Payload, target.Usage)
+	// RefuseUnread fails a request to one of the four APIs whose body is
+	// compressed, over the size limit or not understood. By default it is sent as
+	// it is, with a warning. Set it where the chef redacts secrets.
+	RefuseUnread bool
+	// Logger gets warnings. Nil is [slog.Default].
+	Logger *slog.Logger
+}
+
+// Request describes a request that is about to be compiled.
+type Request struct {
+	_ struct{}
+	// HTTP is the request, for its context, URL and headers. It has no body, and
+	// must not be changed.
+	HTTP *http.Request
+	// Format is one of the names in package target, such as [target.Anthropic].
+	Format string
+	Model  string
+	// Session is the id given to [WithSession], or empty.
+	Session string
+}
+
+type sessionKey struct{}
+
+// WithSession returns a context whose requests belong to the conversation id.
+func WithSession(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, sessionKey{}, id)
+}
+
+// Transport compiles the requests that pass through it. It is safe for concurrent
+// use. Make one with [New], and keep it for as long as the client.
+//
+// A request that cannot be compiled is not sent. It is answered with status 400
+// and an error of the type "contextchef_error", which no SDK retries.
+type Transport struct {
+	cfg        Config
+	store      *ownStore
+	failed     failures
+	background sync.WaitGroup
+}
+
+// New returns a transport.
+func New(cfg Config) *Transport { return &Transport{cfg: cfg, store: newOwnStore(storeLimit)} }
+
+// RoundTrip implements [http.RoundTripper].
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	return t.Middleware(req, t.base().RoundTrip)
+}
+
+// Middleware is the transport in the form that option.WithMiddleware takes in the
+// OpenAI and Anthropic SDKs.
+func (t *Transport) Middleware(req *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	api, ok := recognise(req)
+	// A summariser or handler may call the model with the compile's context. That
+	// request is no turn of the conversation, and compiling it could recurse.
+	if !ok || req.Context().Value(exchangeKey{}) != nil {
+		return next(req)
+	}
+	body, unchanged, err := readBody(req)
+	if unchanged == nil {
+		return nil, err
+	}
+	x := &exchange{t: t, api: api, next: next, body: body, caller: callerOf(req)}
+	if err == nil {
+		x.request, err = api.provider.Decode(body)
+	}
+	switch {
+	case api.unsure && x.request.Settings.Model == "":
+		return next(unchanged)
+	case err != nil && t.cfg.RefuseUnread:
+		return refuse(req, errors.Join(err, unchanged.Body.Close()))
+	case err != nil:
+		t.logger().WarnContext(req.Context(), "transport: a request is sent as it is, since its body cannot be read", "format", api.provider.Format(), "error", err)
+		return next(unchanged)
+	}
+	x.info = Request{HTTP: req.Clone(req.Context()), Format: api.provider.Format(), Model: cmp.Or(api.model, x.request.Settings.Model)}
+	x.info.HTTP.Body, x.info.HTTP.GetBody = http.NoBody, nil
+	x.info.Session, _ = req.Context().Value(sessionKey{}).(string)
+	return x.run()
+}
+
+// CloseIdleConnections passes the call of [http.Client] on to Base.
+func (t *Transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.base()}).CloseIdleConnections()
+}
+
+// Close waits for background summaries and clean-up, and drops what was kept for
+// retries. Call it once every reply's body is closed, and before closing a Store.
+func (t *Transport) Close() error {
+	t.failed.expire()
+	t.background.Wait()
+	return nil
+}
+
+// release closes a chef apart from the request, since that waits for summaries.
+func (t *Transport) release(c *compiled) {
+	t.background.Go(func() {
+		if err := errors.Join(c.chef.Close(), t.store.sweep(context.Background())); err != nil {
+			t.logger().Warn("transport: clean-up failed", "error", err)
+		}
+	})
+}
+
+func (t *Transport) base() http.RoundTripper {
+	if t.cfg.Base == nil {
+		return http.DefaultTransport
+	}
+	return t.cfg.Base
+}
+
+func (t *Transport) logger() *slog.Logger { return cmp.Or(t.cfg.Logger, slog.Default()) }
