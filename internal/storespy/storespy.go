@@ -1,0 +1,60 @@
+// Package storespy lets a test watch and fail a store's calls.
+package storespy
+
+import (
+	"context"
+
+	"github.com/contextchef/contextchef/chef/store"
+)
+
+// Call is one call of a store. A write is reported twice: before it is made,
+// and after, where an error stands for a reply that was lost.
+type Call struct {
+	Method string
+	URI    store.URI
+	Made   bool
+}
+
+// New returns st with watch called for each call. Its error fails the call.
+func New(st store.Store, watch func(context.Context, Call) error) store.Store { return spy{st, watch} }
+
+type spy struct {
+	st    store.Store
+	watch func(context.Context, Call) error
+}
+
+func (s spy) Get(ctx context.Context, uri store.URI) (store.Entry, error) {
+	if err := s.watch(ctx, Call{"Get", uri, false}); err != nil {
+		return store.Entry{}, err
+	}
+	return s.st.Get(ctx, uri)
+}
+
+func (s spy) List(ctx context.Context, prefix store.URI) ([]store.Info, error) {
+	if err := s.watch(ctx, Call{"List", prefix, false}); err != nil {
+		return nil, err
+	}
+	return s.st.List(ctx, prefix)
+}
+
+func (s spy) Put(ctx context.Context, uri store.URI, data []byte, expect store.Version) (version store.Version, _ error) {
+	err := s.write(ctx, "Put", uri, func() (err error) {
+		version, err = s.st.Put(ctx, uri, data, expect)
+		return err
+	})
+	return version, err
+}
+
+func (s spy) Delete(ctx context.Context, uri store.URI, expect store.Version) error {
+	return s.write(ctx, "Delete", uri, func() error { return s.st.Delete(ctx, uri, expect) })
+}
+
+func (s spy) write(ctx context.Context, method string, uri store.URI, write func() error) error {
+	if err := s.watch(ctx, Call{method, uri, false}); err != nil {
+		return err
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	return s.watch(ctx, Call{method, uri, true})
+}
