@@ -3,6 +3,7 @@ package chef
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/contextchef/contextchef/chef/internal/guard"
@@ -68,11 +69,27 @@ func (c *Chef) Compile(ctx context.Context, to target.Adapter, opts ...Option) (
 	}
 	err = r.wait(ctx)
 	c.emitCompileStart(ctx, CompileStart{SystemPrompt: r.in.system, History: r.in.history})
-	if err != nil {
+	if err = orEnded(ctx, err); err != nil {
 		return Payload{}, prefixed(err)
 	}
 	p, err := guard.Value(func() (Payload, error) { return r.pipeline(ctx) })
-	return p, prefixed(err)
+	if err != nil {
+		return Payload{}, prefixed(orEnded(ctx, err))
+	}
+	return p, nil
+}
+
+// orEnded makes err wrap the context's error once there is one, whatever a
+// handler or a store made of it.
+func orEnded(ctx context.Context, err error) error {
+	switch ended := ctx.Err(); {
+	case ended == nil || errors.Is(err, ended):
+		return err
+	case err == nil:
+		return ended
+	default:
+		return fmt.Errorf("%w: %w", ended, err)
+	}
 }
 
 // pipeline runs the phases in order.
@@ -148,7 +165,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 		return errors.New("the target is nil; give one from package adapters")
 	}
 	if r.record, err = r.chef.keeper.Begin(ctx); err != nil {
-		return errors.Join(ctx.Err(), r.chef.sessionError(err))
+		return r.chef.sessionError(err)
 	}
 	r.profile = r.adapter.Profile(r.in.settings)
 	r.appendOnly = r.cfg.AppendOnly == AppendOn || r.cfg.AppendOnly == AppendAuto && r.profile.BoundThinking

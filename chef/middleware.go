@@ -64,10 +64,7 @@ func (p *phase[I, O]) bind(c *Chef, name Phase, core func(*run, context.Context,
 // run runs the phase, and then checks that the compile is still wanted.
 func (p *phase[I, O]) run(ctx context.Context, r *run, in I) (out O, err error) {
 	defer func() {
-		if ended := ctx.Err(); ended != nil && !errors.Is(err, ended) {
-			err = errors.Join(ended, err)
-		}
-		if err != nil {
+		if err = orEnded(ctx, err); err != nil {
 			err = fmt.Errorf("%s: %w", p.name, err)
 		}
 	}()

@@ -19,7 +19,7 @@ type ToolResult struct {
 	IsError bool
 	Pinned  bool
 
-	chef *Chef
+	offloads *offloads
 }
 
 // rewritten keys the message that has one result's text replaced. The same value
@@ -35,13 +35,14 @@ func (r *run) transformToolResults(ctx context.Context, in TransformToolResultsI
 		return in.Skip(), nil
 	}
 	history, names := slices.Clone(in.History), steps.NamesOf(in.History)
+	stored := &offloads{Store: r.chef.own, chef: r.chef}
 	for i, m := range in.History {
 		for j := range m.Len() {
 			part := m.Part(j)
 			if part.Kind() != message.KindToolResult {
 				continue
 			}
-			result := ToolResult{names.Of(i, part), part.CallID(), part.Text(), part.IsError(), m.Pinned(), r.chef}
+			result := ToolResult{names.Of(i, part), part.CallID(), part.Text(), part.IsError(), m.Pinned(), stored}
 			text, err := callFor(ctx, transform, result)
 			if err != nil {
 				return TransformToolResultsOutput{}, fmt.Errorf("Config.TransformToolResult: history[%d], call %q: %w", i, result.CallID, err)

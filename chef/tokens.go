@@ -123,13 +123,13 @@ func (m meter) sections(msgs []message.Message, tools []target.Tool) Tokens {
 		if i < lead {
 			owner = SectionSystem
 		}
-		for j := range msg.Len() {
-			switch section := Section(msg.Part(j).Label().Section); {
-			case section == "":
-			case j == 0:
-				owner = section
-			default:
-				n := min(rest, m.counter.Part(msg.Part(j)))
+		parts := msg.Parts()
+		if len(parts) > 0 && !slices.ContainsFunc(parts, func(p message.Part) bool { return p.Label().Section == "" }) {
+			owner = Section(parts[0].Label().Section)
+		}
+		for _, p := range parts {
+			if section := Section(p.Label().Section); section != "" && section != owner {
+				n := min(rest, m.counter.Part(p))
 				add(section, n)
 				rest -= n
 			}

@@ -22,7 +22,8 @@ const (
 // Background makes a [Summarize] or [Anchored] strategy work ahead. At 80% of
 // the trigger it chooses the span and starts on its summary. The compile that
 // reaches the trigger uses that summary, waits for it or writes it itself, so
-// the bytes never depend on timing. A span that has changed is chosen again.
+// the bytes never depend on timing. A span that has changed is chosen again,
+// so in a [Chain] it belongs ahead of any strategy that edits old messages.
 func Background(s Strategy) Strategy {
 	inner, ok := s.(summarizing)
 	return &background{inner: inner, valid: ok}

@@ -75,7 +75,7 @@ func (c chain) Compact(ctx context.Context, w Window) (Proposal, error) {
 			result.Summary = next.Summary
 		}
 		// A new context is only begun once messages have left.
-		if !p.over(result.History) && (!w.Forced || len(evicted(w.History, result.History)) > 0) {
+		if !p.over(result.History) && (!w.Forced || len(steps.Evicted(w.History, result.History)) > 0) {
 			break
 		}
 	}

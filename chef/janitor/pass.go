@@ -82,7 +82,7 @@ func (p *pass) run(ctx context.Context) (Output, error) {
 }
 
 func (p *pass) overflow(ctx context.Context, history []message.Message) ([]message.Message, error) {
-	if history = p.beforeCompress(ctx, history); !p.in.Force && len(history) > 0 && p.detached && !p.over(history) {
+	if history = p.beforeCompress(ctx, history); !p.in.Force && p.detached && !p.over(history) {
 		p.result.Reason = "OnBeforeCompress made room"
 		return history, nil
 	}
@@ -147,10 +147,4 @@ func (p *pass) announce(ctx context.Context, tokensBefore int, history []message
 			p.j.host.Logger.WarnContext(ctx, "janitor: OnCompress failed", "error", err)
 		}
 	}
-}
-
-// evicted returns the messages of before that after has neither whole nor edited.
-func evicted(before, after []message.Message) []message.Message {
-	shared := steps.Shared(before, after)
-	return steps.Missing(before[:len(before)-shared], after[:len(after)-shared])
 }

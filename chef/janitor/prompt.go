@@ -49,7 +49,8 @@ var summaryOpens = regexp.MustCompile(`(?m)^\s*<summary>`)
 func unwrap(reply string) (string, error) {
 	if open := summaryOpens.FindStringIndex(reply); open != nil {
 		end := strings.LastIndex(reply, "</summary>")
-		if end < open[1] {
+		unclosed := strings.Count(reply, "<summary>") > strings.Count(reply, "</summary>")
+		if end < open[1] || unclosed && strings.TrimSpace(reply[end:]) != "</summary>" {
 			return "", errors.New("the summary was cut off: <summary> is never closed")
 		}
 		// An element in the middle of other text belongs to the summary, as in C# docs.

@@ -26,7 +26,7 @@ func (p *pass) settle(ctx context.Context, before, history []message.Message) ([
 	d := &p.result.Details
 	archive, transcript := p.j.cfg.Archive, ""
 	finish := func(h []message.Message) []message.Message {
-		d.Messages, transcript = evicted(before, h), ""
+		d.Messages, transcript = steps.Evicted(before, h), ""
 		if !archive || len(d.Messages) == 0 {
 			return h
 		}
@@ -50,8 +50,10 @@ func (p *pass) settle(ctx context.Context, before, history []message.Message) ([
 		}
 		if !p.budget(result).Fits() {
 			// Even the note is too much; Details still has the archive's address.
-			result = slices.DeleteFunc(slices.Clone(result), isStandIn)
-			d.Messages = evicted(before, result)
+			result = slices.DeleteFunc(slices.Clone(result), func(m message.Message) bool { return isStandIn(m) && !m.Pinned() })
+			if d.Messages = steps.Evicted(before, result); len(d.Messages) > 0 {
+				transcript, d.Rescued = Transcript(d.Messages), true
+			}
 		}
 		if !slices.ContainsFunc(result, isSummary) && d.Rescued {
 			p.result.Summary = ""

@@ -126,8 +126,12 @@ func check(before, after []message.Message) error {
 	if len(damage) == 0 && slices.ContainsFunc(steps.Missing(before, after), message.Message.Pinned) {
 		damage = append(damage, "a pinned message was changed")
 	}
-	if at, _ := currentRequest(before); at >= 0 && !slices.ContainsFunc(after, before[at].Equal) {
-		damage = append(damage, "the user's current request was lost")
+	request, followUp := currentRequest(before)
+	for _, at := range []int{request, followUp} {
+		if at >= 0 && !slices.ContainsFunc(after, func(m message.Message) bool { return steps.Edited(before[at], m) }) {
+			damage = append(damage, "the user's current request was lost")
+			break
+		}
 	}
 	if len(damage) > 0 {
 		return fmt.Errorf("refused: %s", strings.Join(damage, "; "))

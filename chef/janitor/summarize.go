@@ -57,6 +57,9 @@ func (s Summarizer) Summarize(ctx context.Context, msgs []message.Message, opts 
 	if err := strategy.validate(); err != nil {
 		return "", fmt.Errorf("janitor: %w", err)
 	}
+	if len(msgs) == 0 {
+		return "", errors.New("janitor: there are no messages to summarise")
+	}
 	return strategy.summary(ctx, Window{}.runner(), Plan{Span: msgs, Evict: msgs})
 }
 
@@ -119,12 +122,18 @@ func (s summarizing) summary(ctx context.Context, p *pass, plan Plan) (string, e
 		span, earlier = span[1:], append(earlier, span[0])
 	}
 	accept := func(summary string) error { return s.accept(ctx, p, summary, plan) }
+	carriable := func(summary string) error {
+		if size := p.count(message.User(summary)); size > limit {
+			return fmt.Errorf("the summary of one piece has %d tokens, and the next call may get only %d", size, limit)
+		}
+		return nil
+	}
 	pieces := newPieces(span, p.count)
 	for {
 		piece := pieces.next(limit, p.count(s.request(earlier, nil)...))
 		check := accept
 		if !pieces.done() {
-			check = func(string) error { return nil }
+			check = carriable
 		}
 		summary, err := p.summarizeOnce(ctx, s.call, s.request(earlier, piece), check)
 		if err != nil || pieces.done() {

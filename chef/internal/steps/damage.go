@@ -11,10 +11,10 @@ import (
 // pinned message that it lost and each tool pair that it split.
 func Damage(before, after []message.Message) []string {
 	var found []string
-	kept := pinned(after)
+	// A pinned message that only lost its pin, or was reworded under it, is still there.
 	lost := Missing(pinned(before), after)
-	// A pinned message that was reworded but keeps its pin is not lost.
-	reworded := len(Missing(kept, before))
+	lost = Missing(unpinned(lost), Missing(after, before))
+	reworded := len(Missing(pinned(after), before))
 	for _, m := range lost[min(reworded, len(lost)):] {
 		found = append(found, fmt.Sprintf("a pinned %s message was lost: %.60q", m.Role(), m.Text()))
 	}
@@ -39,68 +39,49 @@ func pinned(msgs []message.Message) []message.Message {
 	return slices.DeleteFunc(slices.Clone(msgs), func(m message.Message) bool { return !m.Pinned() })
 }
 
+func unpinned(msgs []message.Message) []message.Message {
+	out := make([]message.Message, len(msgs))
+	for i, m := range msgs {
+		out[i] = m.Unpin()
+	}
+	return out
+}
+
 // half is a call or a result without the other.
 type half struct {
 	id   string
 	call bool
 }
 
-func unpaired(msgs []message.Message) []half {
+func unpaired(msgs []message.Message) []half { return pair(msgs, func(int, int) {}) }
+
+// pair gives found the message indexes of each call and its result, and returns
+// the halves that are left. Ids may repeat or be empty, so a result answers the
+// latest call with its id that is still open.
+func pair(msgs []message.Message, found func(call, result int)) []half {
 	var alone []half
 	var calls []string
-	open := map[string]int{}
-	for _, m := range msgs {
+	open := map[string][]int{}
+	for at, m := range msgs {
 		for i := range m.Len() {
-			switch p := m.Part(i); {
-			case p.Kind() == message.KindToolCall:
-				calls = append(calls, p.CallID())
-				open[p.CallID()]++
-			case p.Kind() == message.KindToolResult && open[p.CallID()] > 0:
-				open[p.CallID()]--
-			case p.Kind() == message.KindToolResult:
-				alone = append(alone, half{p.CallID(), false})
+			p := m.Part(i)
+			switch id := p.CallID(); p.Kind() {
+			case message.KindToolCall:
+				calls, open[id] = append(calls, id), append(open[id], at)
+			case message.KindToolResult:
+				if n := len(open[id]); n > 0 {
+					found(open[id][n-1], at)
+					open[id] = open[id][:n-1]
+				} else {
+					alone = append(alone, half{id, false})
+				}
 			}
 		}
 	}
 	for _, id := range calls {
-		if open[id]--; open[id] >= 0 {
-			alone = append(alone, half{id, true})
+		if len(open[id]) > 0 {
+			alone, open[id] = append(alone, half{id, true}), open[id][1:]
 		}
 	}
 	return alone
-}
-
-// Names finds the tool that each result answers, as a history is walked in order.
-type Names struct {
-	history []message.Message
-	byID    map[string]string
-	indexed int
-}
-
-// NamesOf returns a Names for history.
-func NamesOf(history []message.Message) Names { return Names{history: history} }
-
-// Of returns the name of the tool that result, a part of message at, answers.
-// Calls must come with at ascending.
-func (n *Names) Of(at int, result message.Part) string {
-	if result.Name() != "" {
-		return result.Name()
-	}
-	// A result nearly always follows its call directly, which needs no index.
-	for i := at - 1; i >= max(0, at-8); i-- {
-		for j := range n.history[i].Len() {
-			if p := n.history[i].Part(j); p.Kind() == message.KindToolCall && p.CallID() == result.CallID() {
-				return p.Name()
-			}
-		}
-	}
-	if n.byID == nil {
-		n.byID = map[string]string{}
-	}
-	for ; n.indexed < at; n.indexed++ {
-		for _, call := range n.history[n.indexed].ToolCalls() {
-			n.byID[call.ID] = call.Name
-		}
-	}
-	return n.byID[result.CallID()]
 }

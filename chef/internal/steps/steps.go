@@ -13,26 +13,13 @@ import (
 // cut may split: one message, or reasoning and calls with all of their results.
 func Starts(history []message.Message) []int {
 	tie := make([]int, len(history)) // the earliest message that each is tied to
-	callAt := map[string]int{}
-	lastCalls := -1
 	for i, m := range history {
 		tie[i] = i
 		if i > 0 && continues(history[i-1], m) {
 			tie[i] = i - 1
 		}
-		for j := range m.Len() {
-			switch p := m.Part(j); p.Kind() {
-			case message.KindToolCall:
-				callAt[p.CallID()], lastCalls = i, i
-			case message.KindToolResult:
-				if at, ok := callAt[p.CallID()]; ok {
-					tie[i] = min(tie[i], at)
-				} else if lastCalls >= 0 && (lastCalls == i-1 || history[i-1].HasToolResults()) {
-					tie[i] = min(tie[i], i-1)
-				}
-			}
-		}
 	}
+	pair(history, func(call, result int) { tie[result] = min(tie[result], call) })
 	var starts []int
 	reach := len(history)
 	for i := len(history) - 1; i >= 0; i-- {
@@ -44,15 +31,14 @@ func Starts(history []message.Message) []int {
 	return starts
 }
 
-// continues reports whether m carries on a model's turn that prev left open.
+// continues reports whether m carries on a model's turn that prev left open. A
+// result whose id matches no call still stays with the round that it stands in.
 func continues(prev, m message.Message) bool {
-	if prev.Role() != message.RoleAssistant {
-		return false
+	if m.HasToolResults() || m.Role() == message.RoleTool {
+		return prev.Role() == message.RoleAssistant || prev.HasToolResults()
 	}
-	if m.Role() == message.RoleTool {
-		return true
-	}
-	return m.Role() == message.RoleAssistant && prev.Len() > 0 && prev.Part(prev.Len()-1).Kind() != message.KindText
+	return m.Role() == message.RoleAssistant && prev.Role() == message.RoleAssistant &&
+		prev.Len() > 0 && prev.Part(prev.Len()-1).Kind() != message.KindText
 }
 
 // Has reports whether m has a part of the given kind.
@@ -114,19 +100,43 @@ func Shared(before, after []message.Message) int {
 	return n
 }
 
-// Missing returns the messages of from that are not in to, counting repeats.
+// Missing returns the messages of from that are not in to with the same pin. Of
+// repeated messages, the earliest are the missing ones.
 func Missing(from, to []message.Message) []message.Message {
-	have := make(map[message.Digest]int, len(to))
+	type key struct {
+		digest message.Digest
+		pinned bool
+	}
+	have := make(map[key]int, len(to))
 	for _, m := range to {
-		have[m.Digest()]++
+		have[key{m.Digest(), m.Pinned()}]++
 	}
 	var missing []message.Message
-	for _, m := range from {
-		if have[m.Digest()]--; have[m.Digest()] < 0 {
+	for _, m := range slices.Backward(from) {
+		k := key{m.Digest(), m.Pinned()}
+		if have[k]--; have[k] < 0 {
 			missing = append(missing, m)
 		}
 	}
+	slices.Reverse(missing)
 	return missing
+}
+
+// Evicted returns the messages of before that after has neither whole nor edited.
+// Whole ones are matched first, since an edit is known only by its call ids, and
+// those may repeat.
+func Evicted(before, after []message.Message) []message.Message {
+	added := Missing(after, before)
+	var evicted []message.Message
+	for _, m := range slices.Backward(Missing(before, after)) {
+		if n := len(added); n > 0 && Edited(m, added[n-1]) {
+			added = added[:n-1]
+		} else {
+			evicted = append(evicted, m)
+		}
+	}
+	slices.Reverse(evicted)
+	return evicted
 }
 
 // Insertion returns where text for the model's next turn goes: after the last

@@ -1,0 +1,68 @@
+package janitor_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/message"
+)
+
+func TestGiantResultsAreOffloadedWithAPreview(t *testing.T) {
+	for _, c := range []struct{ results, tokens int }{{1, 50_000}, {30, 600}} {
+		h, calls, results := loop(3), message.New(message.RoleAssistant), history{}
+		for i := range c.results {
+			s := step(fmt.Sprint("big", i), "read", c.tokens)
+			calls, results = calls.Append(s[0].Part(0)), append(results, s[1])
+		}
+		h = append(append(h, calls), results...)
+		m := new(model)
+		r := newRig(t, janitor.Config{ContextWindow: 8000, Strategy: janitor.Summarize(m.summarize)})
+		out := r.on(h)
+		if len(out.History) != len(h) || total(out.History) > 5600 || len(m.calls) > 0 || !out.Result.Details.Rescued {
+			t.Fatalf("%+v: %d tokens, %d calls, %+v", c, total(out.History), len(m.calls), out.Result)
+		}
+		wantIn(t, out.History[8].Text(), "result big0")
+		if r.cited(out.History[8].Text()) != h[8].Text() {
+			t.Errorf("%+v: the store does not have the whole result", c)
+		}
+	}
+}
+
+func TestWithTheSummariserDownOldTurnsAreArchived(t *testing.T) {
+	r := newRig(t, janitor.Config{Strategy: janitor.Summarize(says("", errors.New("overloaded")).summarize)})
+	h := append(history{janitor.SummaryMessage("paid for")}, chat(12)...)
+	out := r.on(h)
+	if total(out.History) > 700 || !out.History[0].Equal(h[0]) || !out.Result.Details.Rescued || out.State.Failures != 1 {
+		t.Fatalf("got %v", out.History)
+	}
+	wantIn(t, out.History[1].Text(), "without a summary")
+	wantIn(t, r.cited(out.History[1].Text()), h[1].Text(), h[2].Text())
+	wantIn(t, out.Result.Reason, "overloaded")
+}
+
+func TestWhatNoStrategyCanShortenIsArchived(t *testing.T) {
+	giant := filler("giant", 3000)
+	for name, h := range map[string]history{
+		"arguments": append(loop(2), message.Assistant("", message.CallPart("w", "write", message.JSON(giant))), message.ToolResult("w", "ok")),
+		"summary":   append(history{janitor.SummaryMessage(giant)}, loop(1)...),
+	} {
+		r := newRig(t, janitor.Config{})
+		out := r.on(h)
+		if total(out.History) > 1000 || !has(out.History, chat(0)[0]) {
+			t.Errorf("%s: got %v", name, out.History)
+		}
+		wantIn(t, r.cited(text(out.History)), giant)
+	}
+}
+
+func TestWhatMustStayIsKeptEvenWhenItCannotFit(t *testing.T) {
+	pinned := janitor.SummaryMessage(filler("rules", 1200)).Pin()
+	r := newRig(t, janitor.Config{})
+	out := r.on(append(history{pinned}, chat(3)...))
+	if !same(out.History, history{pinned, chat(0)[0]}) {
+		t.Errorf("got %v", out.History)
+	}
+	wantIn(t, r.cited(out.Result.Details.Archive), "answer 2")
+}
