@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/chef/tokens"
 	"github.com/contextchef/contextchef/internal/testenv"
 )
@@ -22,14 +23,14 @@ func shared(t *testing.T, elem ...string) []byte {
 	return data
 }
 
-// estimate counts a request body as a request to model in format.
+// estimate counts a request body in the given format.
 func estimate(t *testing.T, body []byte, format, model string) int {
 	t.Helper()
-	request, _, err := adapters.Decode(body)
+	adapter, err := adapters.ForFormat(format, model, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	adapter, err := adapters.ForFormat(format, model, 0)
+	request, err := adapter.Decode(body)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,54 +42,87 @@ func estimate(t *testing.T, body []byte, format, model string) int {
 	return total
 }
 
+// recording is a request with the prompt size that its provider reported.
+type recording struct {
+	file, format, model string
+	media               bool
+	reported            int
+}
+
+// recordings leaves out the requests to which the provider added content that
+// the body does not hold.
+func recordings(t *testing.T) (all []recording) {
+	features := map[string][]string{}
+	gjson.ForEachLine(string(shared(t, "data", "manifest.jsonl")), func(row gjson.Result) bool {
+		file := row.Get("file").Str
+		for _, f := range row.Get("features").Array() {
+			features[file] = append(features[file], f.Str)
+		}
+		return true
+	})
+	gjson.ForEachLine(string(shared(t, "data", "usage.jsonl")), func(row gjson.Result) bool {
+		file := row.Get("file").Str
+		has := func(feature string) bool { return slices.Contains(features[file], feature) }
+		if !has("server_tools") && !has("server_state") && !has("compaction") {
+			all = append(all, recording{file, row.Get("format").Str, row.Get("model").Str, has("media"), int(row.Get("prompt_tokens").Int())})
+		}
+		return true
+	})
+	return all
+}
+
 // TestAccuracy compares counts with the usage that providers reported. With -v
 // it prints the figures of docs/tokens.md.
 func TestAccuracy(t *testing.T) {
-	group := map[string]string{}
-	gjson.ForEachLine(string(shared(t, "data", "manifest.jsonl")), func(row gjson.Result) bool {
-		kind := "text"
-		for _, feature := range row.Get("features").Array() {
-			if slices.Contains([]string{"server_tools", "server_state", "compaction"}, feature.Str) {
-				return true // The provider added content that the body does not hold.
-			}
-			if feature.Str == "media" {
-				kind = "media"
-			}
-		}
-		group[row.Get("file").Str] = kind
-		return true
-	})
-	errors := map[string][]float64{}
-	gjson.ForEachLine(string(shared(t, "data", "usage.jsonl")), func(row gjson.Result) bool {
-		file, format, want := row.Get("file").Str, row.Get("format").Str, row.Get("prompt_tokens").Float()
-		if kind := group[file]; kind != "" {
-			got := estimate(t, shared(t, "data", file), format, row.Get("model").Str)
-			errors[format+"/"+kind] = append(errors[format+"/"+kind], 100*(float64(got)-want)/want)
-			t.Log("ROW", kind, format, row.Get("model").Str, want, got-int(want), file[len(file)-45:]) //DEBUG
-		}
-		return true
-	})
+	if testing.Short() {
+		t.Skip("reads some 350 recorded requests")
+	}
+	all := recordings(t)
 	for _, c := range []struct {
-		name  string
-		limit float64
+		format string
+		media  bool
+		// The limits, in percent, of the median error and of the worst undercount.
+		median, under float64
 	}{
-		{"openai/text", 2}, {"openai-responses/text", 2}, {"anthropic/text", 10}, {"gemini/text", 10},
-		{"openai/media", 100}, {"openai-responses/media", 100}, {"anthropic/media", 100}, {"gemini/media", 100},
+		{target.OpenAI, false, 2, 100},
+		{target.OpenAIResponses, false, 2, 100},
+		{target.Anthropic, false, 10, 100},
+		{target.Gemini, false, 10, 100},
+		{target.OpenAI, true, 100, 100},
+		{target.OpenAIResponses, true, 100, 100},
+		{target.Anthropic, true, 100, 100},
+		{target.Gemini, true, 100, 100},
 	} {
-		signed := errors[c.name]
-		if len(signed) == 0 {
-			t.Fatalf("%s: no rows", c.name)
+		var (
+			sizes       []float64
+			under, over float64
+			worst       recording
+			missing     int
+		)
+		for _, r := range all {
+			if r.format != c.format || r.media != c.media {
+				continue
+			}
+			diff := estimate(t, shared(t, "data", r.file), r.format, r.model) - r.reported
+			percent := 100 * float64(diff) / float64(r.reported)
+			if -percent > under {
+				under, worst = -percent, r
+			}
+			sizes, over, missing = append(sizes, math.Abs(percent)), max(over, percent), max(missing, -diff)
 		}
-		var sizes []float64
-		for _, e := range signed {
-			sizes = append(sizes, math.Abs(e))
+		n := len(sizes)
+		if n == 0 {
+			t.Fatalf("%s, media %t: no recordings", c.format, c.media)
 		}
 		slices.Sort(sizes)
-		median := sizes[len(sizes)/2]
-		t.Logf("%-22s %3d rows, median error %.1f%%, 90th percentile %.1f%%, lowest %+.1f%%, highest %+.1f%%",
-			c.name, len(sizes), median, sizes[len(sizes)*9/10], slices.Min(signed), slices.Max(signed))
-		if median > c.limit {
-			t.Errorf("%s: the median error is above %v%%", c.name, c.limit)
+		median := (sizes[(n-1)/2] + sizes[n/2]) / 2
+		t.Logf("%-16s media %-5t %3d rows: median %.1f%%, 90th percentile %.1f%%, worst undercount %.1f%% (of %d), most tokens missed %d, worst overcount %.1f%%",
+			c.format, c.media, n, median, sizes[n*9/10], under, worst.reported, missing, over)
+		if median > c.median {
+			t.Errorf("%s, media %t: the median error is above %v%%", c.format, c.media, c.median)
+		}
+		if under > c.under {
+			t.Errorf("%s is counted more than %v%% low", worst.file, c.under)
 		}
 	}
 }
