@@ -1,0 +1,51 @@
+// Server is a chat service that keeps nothing in the process. Each request gets a
+// new chef on a shared store, so any replica can serve any turn.
+//
+//	go run ./examples/server -dir chats
+//	curl -d 'Hello there' localhost:8080/users/ada/chats/1
+//
+// The model is a stand-in that runs offline. Start a second replica with another
+// -addr and the same -dir, and send the turns to either.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"time"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/store"
+	"github.com/contextchef/contextchef/chef/store/fsstore"
+)
+
+func main() {
+	addr := flag.String("addr", "localhost:8080", "the `address` to listen on")
+	dir := flag.String("dir", "", "the store's `folder` (default: in memory)")
+	flag.Parse()
+
+	st := store.NewMemory()
+	if *dir != "" {
+		var err error
+		if st, err = fsstore.Open(*dir); err != nil {
+			log.Fatal(err)
+		}
+	}
+	s := service{store: st, window: 8000, ask: standInModel, summarize: standInSummary}
+	server := http.Server{Addr: *addr, Handler: s.routes(), ReadTimeout: 10 * time.Second}
+	log.Printf("listening on %s", *addr)
+	log.Fatal(server.ListenAndServe())
+}
+
+// standInModel takes the place of posting p.Body(); the agent example shows that.
+func standInModel(_ context.Context, p chef.Payload) (message.Message, error) {
+	meta := p.Meta()
+	return message.Assistant(fmt.Sprintf("I was sent %d tokens in window %s.", meta.Tokens.Total, meta.WindowID)), nil
+}
+
+func standInSummary(_ context.Context, msgs []message.Message) (string, error) {
+	return fmt.Sprintf("The chat began with about %d messages.", len(msgs)), nil
+}
