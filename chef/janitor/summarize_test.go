@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -95,7 +96,9 @@ func TestASpanNotWorthACallWaits(t *testing.T) {
 func TestALargeSpanIsSummarisedInPieces(t *testing.T) {
 	h := append(loop(30), step("big", "read", 0)...)
 	h[len(h)-1] = message.ToolResult("big", strings.Repeat("木", 4000))
+	// Each summary differs, or a call that repeats another would be answered from the store.
 	m := new(model)
+	m.reply = func(context.Context, history) (string, error) { return fmt.Sprint("gist of piece ", len(m.calls)), nil }
 	out := newRig(t, janitor.Config{Strategy: janitor.Summarize(m.summarize, janitor.SummaryOptions{MaxInput: 600})}).on(append(h, chat(0)...))
 	read := ""
 	for i, call := range m.calls {

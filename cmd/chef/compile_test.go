@@ -105,16 +105,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestSummarizer(t *testing.T) {
 	for _, keep := range [][]string{{"--session", "s"}, nil} {
 		seen := filepath.Join(t.TempDir(), "seen")
-		args := append([]string{"compile", sample, "--window", "12000", "--store", t.TempDir(), "--summarizer"}, "")
-		args = append(args, keep...)
-		args[7] = "cat >'" + seen + "'; " + printing(t, "The docks retry.")
-		first := succeed(t, "", args...)
+		args := append([]string{"compile", sample, "--window", "9000", "--store", t.TempDir()}, keep...)
+		first := succeed(t, "", append(args, "--summarizer", "cat >'"+seen+"'; "+printing(t, "The docks retry."))...)
 		contains(t, first.out, "The docks retry.")
 		contains(t, first.err, "compacted")
 		contains(t, readFile(t, seen), "nine tickets", "<summary>")
 
-		args[7] = "echo called again >&2; exit 1"
-		if second := succeed(t, "", args...); second.out != first.out || strings.Contains(second.err, "called again") {
+		second := succeed(t, "", append(args, "--summarizer", "echo called again >&2; exit 1")...)
+		if second.out != first.out || strings.Contains(second.err, "called again") {
 			t.Errorf("with %q, the stored summary was not used: %s", keep, second.err)
 		}
 	}

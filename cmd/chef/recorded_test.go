@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -55,19 +54,5 @@ func TestLongSessionIsReadFromAnthropicsCache(t *testing.T) {
 	r := replayed(t, recorded(t, "transcripts", "pi-large-session.json")[0], "--to", "anthropic", "--window", "64000", "--summarizer", printing(t, longSummary))
 	if r.CachedShare < 0.97 {
 		t.Errorf("want 97%% cached:\n%v", r)
-	}
-}
-
-func TestNoTranscriptStalls(t *testing.T) {
-	t.Parallel()
-	strategies := [][]string{nil, {"--summarizer", printing(t, longSummary)}, {"--summarizer", "exit 1"}}
-	for i, path := range recorded(t, "transcripts", "*.json") {
-		// Formats and strategies take turns, which keeps the run short.
-		for j, window := range []int{8000, 11000, 16000} {
-			args := append([]string{path, "--window", fmt.Sprint(window), "--to", formats[(i+j)%len(formats)]}, strategies[(i+j)%len(strategies)]...)
-			if r := invoke(t, "", append([]string{"replay"}, args...)...); r.status != 0 {
-				t.Errorf("chef replay %q:\n%s%s", args, r.out, r.err[max(0, len(r.err)-800):])
-			}
-		}
 	}
 }

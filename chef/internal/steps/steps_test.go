@@ -136,7 +136,7 @@ func TestPositions(t *testing.T) {
 }
 
 func TestDigestNeverChanges(t *testing.T) {
-	if got := steps.Digest("head", parse("ux! c1 r1")); got != "DIGEST" {
+	if got := steps.Digest("head", parse("ux! c1 r1")); got != "c79b478c0ec109ff9438bb1740b152f2" {
 		t.Errorf("got %s, so stored sessions no longer match", got)
 	}
 	if steps.Digest("head", parse("ux!")) == steps.Digest("head", parse("ux")) {
