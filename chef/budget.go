@@ -28,7 +28,7 @@ func (e *TooLargeError) Error() string {
 // that is known before overflow.
 type standing struct {
 	frame  int // system prompt, tools and overhead
-	blocks int // skill, state, announcements and guardrail
+	blocks int // skill, state, announcements, guardrail and revision notes
 }
 
 // budgeted reports whether the compile counts at all. Without a window it does
@@ -44,6 +44,10 @@ func (r *run) measureStanding() {
 	blocks, _ := r.blocks(AssembleInput{Skill: r.in.skillBlock, DynamicStateXML: r.in.stateXML})
 	for _, a := range blocks {
 		r.standing.blocks += m.text(a.Text)
+	}
+	// Any block in force may be revised or withdrawn, which takes a note.
+	for _, mark := range r.record.Ledger.InForce() {
+		r.standing.blocks += m.text(revision(mark, replaced))
 	}
 }
 

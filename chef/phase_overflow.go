@@ -82,9 +82,9 @@ func (r *run) runOverflow(ctx context.Context, window []message.Message) error {
 		}
 		if r.record.Janitor, r.record.NewContext = d.State, false; d.changed {
 			r.record.SetWindow(r.history, d.History)
-			if d.Detached {
-				r.record.Ledger = nil
-			}
+		}
+		if d.Detached { // dropping old revisions may have been room enough
+			r.record.Ledger = nil
 		}
 	}
 	if r.notice != "" {

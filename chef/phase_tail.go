@@ -67,7 +67,7 @@ func (r *run) extendLedger(in TailInput) session.Ledger {
 			if inForce = slices.Delete(inForce, i, i+1); same {
 				continue
 			}
-			a.Text = revision(mark, "is replaced by the one that follows") + "\n" + a.Text
+			a.Text = revision(mark, replaced) + "\n" + a.Text
 		}
 		if news = append(news, a); a.Section != SectionHandoff { // a notice is said once, and needs no withdrawal
 			marks = append(marks, mark)
@@ -75,7 +75,7 @@ func (r *run) extendLedger(in TailInput) session.Ledger {
 	}
 	for _, gone := range inForce {
 		gone.Sum = 0
-		news = append(news, Addition{Section: Section(gone.Section), Text: revision(gone, "no longer applies")})
+		news = append(news, Addition{Section: Section(gone.Section), Text: revision(gone, withdrawn)})
 		marks = append(marks, gone)
 	}
 	if len(news) == 0 {
@@ -84,6 +84,12 @@ func (r *run) extendLedger(in TailInput) session.Ledger {
 	user, system := split(news, false)
 	return append(ledger, session.NewEntry(in.Messages, user, system, marks))
 }
+
+// What a revision says of the earlier block. The first is the longer.
+const (
+	replaced  = "is replaced by the one that follows"
+	withdrawn = "no longer applies"
+)
 
 func revision(m session.Mark, fate string) string {
 	return block.Wrap(block.Revision, fmt.Sprintf("The earlier %s block %s.", Section(m.Section).tag(), fate), "id", m.ID)

@@ -171,7 +171,7 @@ func (r *run) explain(p *payload, in AdaptInput, d difference, t thinking) {
 func (r *run) cause(in AdaptInput, d difference) (_ BreakReason, handler string) {
 	last, now := r.record.Sent, d.sent
 	inSystem := d.broken < max(len(r.in.system), steps.Lead(in.Messages))
-	cut := r.overflown.draft != nil && r.overflown.draft.changed
+	cut := r.overflown.draft != nil && (r.overflown.draft.changed || r.overflown.draft.Detached)
 	edited := last.Inputs.Count > len(r.in.history) || last.Inputs.History != session.Chain(r.in.history[:last.Inputs.Count])
 	switch {
 	case !last.Made():

@@ -35,7 +35,7 @@ func TestEveryBreakIsReported(t *testing.T) {
 		"only the tail": {change: func(c *chef.Chef) { _ = c.SetDynamicState("new") }},
 		"compaction":    {change: func(c *chef.Chef) { c.AppendHistory(chat(30)[1:]...) }, reason: chef.BreakCompaction, at: 1},
 		"edit":          {change: func(c *chef.Chef) { c.SetHistory(slices.Delete(c.History(), 3, 5)) }, reason: chef.BreakHistory, at: 4},
-		"rewind":        {change: func(c *chef.Chef) { c.SetHistory(chat(2)) }, reason: chef.BreakHistory, at: 6},
+		"rewind":        {change: func(c *chef.Chef) { c.SetHistory(chat(2)) }, reason: chef.BreakHistory, at: 5},
 		"system prompt": {change: func(c *chef.Chef) { c.SetSystemPrompt(message.System("new")) }, reason: chef.BreakSystem},
 		"tools":         {change: func(c *chef.Chef) { c.SetTools(convo.Tools()...) }, reason: chef.BreakTools},
 		"target":        {change: func(*chef.Chef) {}, to: claude, reason: chef.BreakTarget},

@@ -56,7 +56,7 @@ func rich(t *testing.T, st store.Store) *chef.Chef {
 	setInputs(t, c)
 	must(t, c.Memory().Set(t.Context(), "k", "REMEMBERED", memory.WithTTL(memory.TTL{Turns: 9})))
 	useTool(t, c, `{"command":"create","path":"context://notes/plan","file_text":"NOTED"}`)
-	_, err := c.HandleTool(t.Context(), message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit":"weather"}`})
+	_, err := c.HandleTool(t.Context(), message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit_name":"weather"}`})
 	must(t, err)
 	compile(t, c, fable)
 	must(t, c.ReportUsage(t.Context(), target.Usage{Prompt: 10}))

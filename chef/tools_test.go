@@ -64,8 +64,8 @@ func TestOwnToolsWriteThroughToTheSession(t *testing.T) {
 		call   message.ToolCall
 		failed bool
 	}{
-		{message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit":"nope"}`}, true},
-		{message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit":"weather"}`}, false},
+		{message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit_name":"nope"}`}, true},
+		{message.ToolCall{Name: pruner.LoaderName, Arguments: `{"toolkit_name":"weather"}`}, false},
 		{message.ToolCall{Name: "new_context"}, false},
 	} {
 		result, err := fresh().HandleTool(t.Context(), tt.call)
@@ -98,7 +98,8 @@ func TestOffloadResults(t *testing.T) {
 	equal(t, "the second body", body(t, c, gpt), first)
 	equal(t, "writes and events", []int{writes, events}, []int{1, 1})
 
-	page := useTool(t, c, `{"command":"view","path":"`+regexp.MustCompile(`context://offload/\w+`).FindString(first)+`"}`)
+	page := useTool(t, c, `{"command":"view","path":"`+regexp.MustCompile(`context://offload/[0-9a-f]+`).FindString(first)+`"}`)
+	contains(t, page, "MIDDLE")
 	c.AppendHistory(message.Assistant("", message.CallPart("2", "context", "{}")), message.ToolResult("2", page))
 	contains(t, body(t, c, gpt), "MIDDLE")
 }

@@ -141,7 +141,7 @@ func (s suite) chain() {
 	c.ActivateSkill(skill.Skill{Name: "s", Instructions: "SKILL"})
 	s.ok(errors.Join(
 		c.Memory().Set(s.Context(), "k", "MEMORY"), c.SetDynamicState("STATE"),
-		c.SetGuardrail(chef.Guardrail{OutputTag: "GUARDRAIL"}), c.Announce(chef.Announcement{ID: "a", Text: "TAIL"}),
+		c.SetGuardrail(chef.Guardrail{OutputTag: "FORMAT"}), c.Announce(chef.Announcement{ID: "a", Text: "TAIL"}),
 	))
 	var seen string
 	c.UseAfterAssemble(appending("FIRST"))
@@ -150,7 +150,7 @@ func (s suite) chain() {
 		return append(msgs, message.User("SECOND")), nil
 	})
 	s.holds(s.body(c), "FIRST", "SECOND", "TAIL")
-	s.holds(seen, "SYSTEM", "SKILL", "MEMORY", "QUESTION", "STATE", "GUARDRAIL", "FIRST")
+	s.holds(seen, "SYSTEM", "SKILL", "MEMORY", "QUESTION", "STATE", "FORMAT", "FIRST")
 	s.lacks(seen, "TAIL")
 }
 
