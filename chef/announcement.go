@@ -11,8 +11,10 @@ import (
 
 // Announcement is a standing notice to the model, such as that a tool is down.
 type Announcement struct {
-	_    struct{}
-	ID   string
+	_ struct{}
+	// ID names it for [Chef.Retract] and for replacing it.
+	ID string
+	// Text is what the model reads.
 	Text string
 	// Placement is the tail by default.
 	Placement Placement

@@ -12,7 +12,9 @@ import (
 // after overflow. If the cause is text that was added after overflow, such as an
 // injection, compiling again makes room for it.
 type TooLargeError struct {
+	// Budget has the window, the prompt's size and the room kept for the reply.
 	Budget janitor.Budget
+	// Tokens has the size of each section; see [Tokens.Largest].
 	Tokens Tokens
 
 	late int

@@ -14,6 +14,7 @@ import (
 	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/skill"
+	"github.com/contextchef/contextchef/chef/store"
 	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/convo"
 )
@@ -58,7 +59,7 @@ func TestTooLargeNamesTheSection(t *testing.T) {
 		c := newChef(t, window(2000), chat(3)...)
 		set(c)
 		_, err := c.Compile(t.Context(), gpt)
-		if large, ok := errors.AsType[*chef.TooLargeError](err); !ok || large.Tokens.Sections[section] < 3000 {
+		if large, ok := errors.AsType[*chef.TooLargeError](err); !ok || large.Tokens.Largest()[0] != section {
 			t.Fatalf("%s: got %v", section, err)
 		}
 		wantError(t, err, "window of 2000", "("+string(section)+" 3")
@@ -92,6 +93,21 @@ func TestReportedUsageCorrectsTheEstimate(t *testing.T) {
 		meta := compile(t, c, claude).Meta()
 		equal(t, "the count for another model", meta.Budget.Current, meta.Tokens.Total)
 	}
+}
+
+func TestUsageBelongsToTheReportingChefsRequest(t *testing.T) {
+	cfg := window(100_000)
+	cfg.Store, cfg.Session = store.NewMemory(), "s"
+	slow := newChef(t, cfg, chat(50)...)
+	size := compile(t, slow, gpt).Meta().Tokens.Total
+	compile(t, newChef(t, cfg, chat(0)...), gpt)
+	must(t, slow.ReportUsage(t.Context(), target.Usage{Prompt: size + 10}))
+	equal(t, "the next size", compile(t, newChef(t, cfg, chat(50)...), gpt).Meta().Budget.Current, size+10)
+
+	compile(t, newChef(t, cfg, chat(50)...), claude)
+	must(t, slow.ReportUsage(t.Context(), target.Usage{Prompt: 2 * size}))
+	meta := compile(t, newChef(t, cfg, chat(50)...), claude).Meta()
+	equal(t, "the size for another model", meta.Budget.Current, meta.Tokens.Total)
 }
 
 func TestHandoffComesOncePerWindowATurnBeforeTheCut(t *testing.T) {

@@ -30,6 +30,7 @@ type Chef struct {
 
 	queue  *semaphore.Weighted
 	active atomic.Pointer[run]
+	last   atomic.Pointer[measured] // the last request that this chef made
 
 	mu         sync.Mutex
 	in         inputs

@@ -13,17 +13,17 @@ import (
 )
 
 // Option changes one compile.
-type Option func(*options)
+type Option struct{ set options }
 
 type options struct{ preview, strict bool }
 
 // Preview compiles without committing: the session and memory stay as they are,
 // and neither OnCompress nor the compress, prefix:break and compile:done events
 // fire. A summary that it pays for is kept for the real compile.
-func Preview() Option { return func(o *options) { o.preview = true } }
+func Preview() Option { return Option{options{preview: true}} }
 
 // Strict returns the provider's broken rules as an error in place of repairing them.
-func Strict() Option { return func(o *options) { o.strict = true } }
+func Strict() Option { return Option{options{strict: true}} }
 
 // run is one compile. The phases' own functions only read it, since middleware
 // may call them twice; pipeline writes what their outputs say.
@@ -54,7 +54,9 @@ type run struct {
 // as they are now. Concurrent calls run one at a time, in order of arrival.
 //
 // A compile that fails uses nothing up. The errors to look for are
-// [*TooLargeError], [*ConflictError] and the context's own.
+// [*TooLargeError], [*ConflictError], the context's own and, with [Strict], the
+// adapter's. A call from this chef's own handler returns [ErrReentrant] if its
+// context derives from the handler's, and otherwise waits for ever.
 func (c *Chef) Compile(ctx context.Context, to target.Adapter, opts ...Option) (Payload, error) {
 	ctx, r, err := c.enter(ctx, "Compile")
 	if err != nil {
@@ -63,9 +65,7 @@ func (c *Chef) Compile(ctx context.Context, to target.Adapter, opts ...Option) (
 	defer r.leave()
 	r.adapter = to
 	for _, opt := range opts {
-		if opt != nil {
-			opt(&r.options)
-		}
+		r.preview, r.strict = r.preview || opt.set.preview, r.strict || opt.set.strict
 	}
 	err = r.wait(ctx)
 	c.emitCompileStart(ctx, CompileStart{SystemPrompt: r.in.system, History: r.in.history})

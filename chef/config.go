@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/memory"
@@ -25,7 +26,8 @@ type Config struct {
 	// Store holds sessions, memory, notes, offloads and archives.
 	Store store.Store
 	// Session names the conversation, so that any chef on the same Store carries
-	// on where the last one stopped.
+	// on where the last one stopped. With no Store, only this chef can. The name
+	// must be unique in the Store, across users too.
 	Session string
 	// ReuseSummaries lets a chef with no Session find an earlier cut of the same
 	// conversation in Store, by the digest of the messages that it replaced.
@@ -33,7 +35,8 @@ type Config struct {
 	// Logger gets failed observers and warnings. Nil is [slog.Default].
 	Logger *slog.Logger
 
-	// Memory sets the scope, placement and rules of [Chef.Memory].
+	// Memory sets the scope, placement and rules of [Chef.Memory]. By default all
+	// sessions on a Store share one memory: give each user a Scope.
 	Memory memory.Config
 	// Offload sets the sizes for [Chef.Offload] and [OffloadResults].
 	Offload offload.Config
@@ -135,6 +138,9 @@ func (c Config) validate() error {
 		return fmt.Errorf("Config.Cache is %q; use target.CacheAuto, CacheOn or CacheOff", c.Cache)
 	case c.Cache == target.CacheOff && c.CacheTTL != "":
 		return errors.New("Config.CacheTTL is set, but Cache is off")
+	}
+	if ttl, err := time.ParseDuration(c.CacheTTL); c.CacheTTL != "" && (err != nil || ttl <= 0) {
+		return fmt.Errorf(`Config.CacheTTL is %q; write it as the provider does, such as "5m" or "1h"`, c.CacheTTL)
 	}
 	for _, ns := range c.OwnTools.Writable {
 		if ns != store.NamespaceMemory && ns != store.NamespaceNotes {

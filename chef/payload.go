@@ -46,8 +46,8 @@ func (p Payload) with(change func(*payload)) Payload {
 // provider SDK's parameter type loses data.
 func (p Payload) Body() []byte { return bytes.Clone(p.data().encoded.Body) }
 
-// Header returns the headers that this body needs, such as beta flags. It holds
-// no credentials and no content type.
+// Header returns the headers that this body needs, such as beta flags. Add the
+// content type, your credentials and, for Anthropic, anthropic-version.
 func (p Payload) Header() http.Header {
 	if h := p.data().encoded.Header; h != nil {
 		return h.Clone()
@@ -55,7 +55,8 @@ func (p Payload) Header() http.Header {
 	return http.Header{}
 }
 
-// Path returns the endpoint's path, such as "/v1/messages".
+// Path returns the endpoint's path, such as "/v1/messages". It starts at the
+// host, and so includes the version that an SDK's base URL may end in.
 func (p Payload) Path() string { return p.data().encoded.Path }
 
 // Messages returns what the body holds, after repair, system prompt first.

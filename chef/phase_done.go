@@ -46,6 +46,7 @@ func (r *run) commit(ctx context.Context, p Payload, audited []string, view *mem
 	if err := r.chef.keeper.Commit(ctx, record, d.sent); err != nil {
 		return Payload{}, r.chef.sessionError(err)
 	}
+	r.chef.last.Store(&measured{d.sent.Target, d.sent.Estimate})
 
 	for _, warning := range p.d.warnings {
 		r.cfg.Logger.WarnContext(ctx, "chef: "+warning)

@@ -121,18 +121,19 @@ func TestPrefillBecomesAnInstruction(t *testing.T) {
 
 func TestNewNamesTheWrongField(t *testing.T) {
 	for field, cfg := range map[string]chef.Config{
-		"ContextWindow":  {Janitor: janitor.Config{ContextWindow: -1}},
-		"Strategy":       {Janitor: janitor.Config{Strategy: janitor.Summarize(nil)}},
-		"Session":        {Session: " "},
-		"ReuseSummaries": {ReuseSummaries: true},
-		"StatePlacement": {StatePlacement: "top"},
-		"SkillPlacement": {SkillPlacement: "top"},
-		"AppendOnly":     {AppendOnly: "yes"},
-		"Cache":          {Cache: "yes"},
-		"CacheTTL":       {Cache: target.CacheOff, CacheTTL: "1h"},
-		"Writable":       {OwnTools: chef.OwnTools{Writable: []string{"session"}}},
-		"Offload":        {Offload: offload.Config{Threshold: -5}},
-		"DefaultTTL":     {Memory: memory.Config{DefaultTTL: memory.TTL{Turns: -1}}},
+		"ContextWindow":        {Janitor: janitor.Config{ContextWindow: -1}},
+		"Strategy":             {Janitor: janitor.Config{Strategy: janitor.Summarize(nil)}},
+		"Session":              {Session: " "},
+		"ReuseSummaries":       {ReuseSummaries: true},
+		"StatePlacement":       {StatePlacement: "top"},
+		"SkillPlacement":       {SkillPlacement: "top"},
+		"AppendOnly":           {AppendOnly: "yes"},
+		"Cache":                {Cache: "yes"},
+		"CacheTTL is \"1 hour": {CacheTTL: "1 hour"},
+		"CacheTTL":             {Cache: target.CacheOff, CacheTTL: "1h"},
+		"Writable":             {OwnTools: chef.OwnTools{Writable: []string{"session"}}},
+		"Offload":              {Offload: offload.Config{Threshold: -5}},
+		"DefaultTTL":           {Memory: memory.Config{DefaultTTL: memory.TTL{Turns: -1}}},
 	} {
 		_, err := chef.New(cfg)
 		wantError(t, err, field)
@@ -154,6 +155,6 @@ func TestMisuseIsAnErrorNotAPanic(t *testing.T) {
 	_, err = c.Compile(t.Context(), gpt)
 	wantError(t, err, "tail", "panic")
 	c.Unuse(h)
-	compile(t, c, gpt, nil)
+	compile(t, c, gpt, chef.Option{})
 	equal(t, "a zero payload's body", len(chef.Payload{}.Body())+chef.Payload{}.Meta().Tokens.Total, 0)
 }

@@ -1,6 +1,7 @@
 package chef
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,8 @@ import (
 // ConflictError says that another chef wrote the session during this compile.
 // Nothing was committed, and the compile can be tried again.
 type ConflictError struct {
-	_       struct{}
+	_ struct{}
+	// Session is [Config.Session].
 	Session string
 }
 
@@ -46,8 +48,15 @@ func (c *Chef) update(ctx context.Context, change func(*session.Record)) error {
 	return prefixed(c.sessionError(c.keeper.Update(ctx, change)))
 }
 
-// ReportUsage tells the chef how large the provider found the last request, which
-// corrects its estimates; see [janitor.Config.Usage].
+// measured is a request's target and estimated size.
+type measured struct {
+	target   session.Sum
+	estimate int
+}
+
+// ReportUsage tells the chef how large the provider found its last request, or
+// the session's if this chef has made none. That corrects its estimates; see
+// [janitor.Config.Usage].
 func (c *Chef) ReportUsage(ctx context.Context, u target.Usage) error {
 	if u.Prompt < 0 {
 		return fmt.Errorf("chef: usage reports a prompt of %d tokens", u.Prompt)
@@ -56,7 +65,10 @@ func (c *Chef) ReportUsage(ctx context.Context, u target.Usage) error {
 		return nil // the provider reported none
 	}
 	return c.update(ctx, func(r *session.Record) {
-		r.Usage = janitor.Calibration{Estimated: r.Sent.Estimate, Reported: u.Prompt}
+		// Another chef may have compiled on the session while this request was out.
+		if m := cmp.Or(c.last.Load(), &measured{r.Sent.Target, r.Sent.Estimate}); m.target == r.Sent.Target {
+			r.Usage = janitor.Calibration{Estimated: m.estimate, Reported: u.Prompt}
+		}
 	})
 }
 

@@ -98,6 +98,7 @@ func (c *Chef) Restore(ctx context.Context, data []byte) error {
 		if err := c.keeper.Replace(ctx, s.Record.Record); err != nil {
 			return c.sessionError(err)
 		}
+		c.last.Store(nil)
 		c.set(func(current *inputs) { *current = in })
 		return nil
 	})

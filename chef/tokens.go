@@ -58,10 +58,16 @@ type Tokens struct {
 	Sections map[Section]int `json:"sections"`
 }
 
-// String lists the sections, largest first.
-func (t Tokens) String() string {
+// Largest returns the sections, largest first.
+func (t Tokens) Largest() []Section {
 	names := slices.Sorted(maps.Keys(t.Sections))
 	slices.SortStableFunc(names, func(a, b Section) int { return t.Sections[b] - t.Sections[a] })
+	return names
+}
+
+// String lists the sections with their sizes, largest first.
+func (t Tokens) String() string {
+	names := t.Largest()
 	list := make([]string, len(names))
 	for i, name := range names {
 		list[i] = fmt.Sprintf("%s %d", name, t.Sections[name])

@@ -55,7 +55,7 @@ func (c *Chef) OwnsTool(name string) bool {
 
 // HandleTool runs a tool that the chef owns and returns its result, to be added
 // to the history. The model's mistakes, and a blocked call, come back as a result
-// that says so. The error is for the store's failure or a tool of the caller's.
+// that says so. The error is for a failing store, or a tool that is not the chef's.
 func (c *Chef) HandleTool(ctx context.Context, call message.ToolCall) (message.Message, error) {
 	if !c.OwnsTool(call.Name) {
 		return message.Message{}, fmt.Errorf("chef: the tool %q is not the chef's; ask OwnsTool first", call.Name)

@@ -10,15 +10,16 @@ import (
 )
 
 // Placement says where in a request the memory block goes.
-type Placement int
+type Placement string
 
+// The placements.
 const (
-	// AfterSystem puts the block after the system prompt. A change to memory
+	// AfterSystem, the default, puts the block after the system prompt. A change to memory
 	// then breaks the prompt cache from there on.
-	AfterSystem Placement = iota
+	AfterSystem Placement = ""
 	// Tail puts the block at the end of the conversation, where a change
 	// leaves the cached history intact.
-	Tail
+	Tail Placement = "tail"
 )
 
 // Config sets up a [Memory]. The zero value works. It holds no state, so one
@@ -54,7 +55,7 @@ type Config struct {
 // Validate names the first field that is wrong.
 func (c Config) Validate() error {
 	if c.Placement != AfterSystem && c.Placement != Tail {
-		return fmt.Errorf("memory: Placement is %d, but must be memory.AfterSystem or memory.Tail", c.Placement)
+		return fmt.Errorf("memory: Placement is %q, but must be memory.AfterSystem or memory.Tail", c.Placement)
 	}
 	for i, key := range c.AllowedKeys {
 		if err := checkKey(key); err != nil {

@@ -304,7 +304,7 @@ func TestInvalid(t *testing.T) {
 		is(t, err, memory.ErrInvalid)
 	}
 	for field, cfg := range map[string]memory.Config{
-		"Placement": {Placement: 9}, "AllowedKeys[1]": {AllowedKeys: []string{"a", ""}},
+		"Placement": {Placement: "top"}, "AllowedKeys[1]": {AllowedKeys: []string{"a", ""}},
 		"DefaultTTL": {DefaultTTL: memory.TTL{Turns: -1}}, "Host.Turn": {DefaultTTL: memory.TTL{Turns: 1}},
 	} {
 		if _, err := memory.New(store.NewMemory(), cfg, memory.Host{}); err == nil || !strings.Contains(err.Error(), field) {

@@ -15,6 +15,7 @@ import (
 // ImportMode says whose writes [Memory.Import] may undo.
 type ImportMode int
 
+// The modes.
 const (
 	// Shared undoes only this conversation's writes and deletions. A key that
 	// another has written or deleted since the export stays as it is.

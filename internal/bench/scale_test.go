@@ -10,6 +10,7 @@ import (
 	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/bench"
 )
 
 // scaled gives, for each thing that can grow, the work of a compile with n of it.
@@ -18,13 +19,13 @@ var scaled = []struct {
 	work func(tb testing.TB, n int) func()
 }{
 	{"history", func(tb testing.TB, n int) func() {
-		c := loaded(tb, budgeted, generated(n))
+		c := loaded(tb, budgeted, bench.Generated(n))
 		return func() { compile(tb, c, targets[2]) }
 	}},
 	{"history-cut", func(tb testing.TB, n int) func() { return cutting(tb, n, false) }},
 	{"pins", func(tb testing.TB, n int) func() { return cutting(tb, n, true) }},
 	{"tools", func(tb testing.TB, n int) func() {
-		req := generated(0)
+		req := bench.Generated(0)
 		for i := range n {
 			req.Tools = append(req.Tools, target.Tool{Name: fmt.Sprint("tool_", i), Description: "Does one thing.", Schema: req.Tools[0].Schema})
 		}
@@ -32,7 +33,7 @@ var scaled = []struct {
 		return func() { compile(tb, c, targets[2]) }
 	}},
 	{"memory", func(tb testing.TB, n int) func() {
-		c := loaded(tb, budgeted, generated(0))
+		c := loaded(tb, budgeted, bench.Generated(0))
 		for i := range n {
 			must(tb, c.Memory().Set(tb.Context(), fmt.Sprint("key", i), "a fact worth keeping"))
 		}
@@ -42,7 +43,7 @@ var scaled = []struct {
 
 // cutting is a first compile that has to cut, with the checks on.
 func cutting(tb testing.TB, n int, pins bool) func() {
-	req := generated(n)
+	req := bench.Generated(n)
 	for i, m := range req.Messages {
 		if pins && m.Role() == message.RoleUser {
 			req.Messages[i] = m.Pin()
@@ -66,7 +67,7 @@ func BenchmarkTenTimes(b *testing.B) {
 		b.Run(s.name, func(b *testing.B) {
 			small, large := s.work(b, 150), s.work(b, 1500)
 			memory := allocated(large) / allocated(small)
-			compare(b, "×time", func() {}, large, small)
+			bench.Compare(b, "×time", func() {}, large, small)
 			b.ReportMetric(memory, "×memory")
 		})
 	}
@@ -78,7 +79,7 @@ func TestAllocationsDoNotGrowWithTheHistory(t *testing.T) {
 			perTurn := func(steps int) float64 {
 				cfg, turn := budgeted, 0
 				cfg.AppendOnly = mode
-				c := loaded(t, cfg, generated(steps))
+				c := loaded(t, cfg, bench.Generated(steps))
 				return testing.AllocsPerRun(10, func() {
 					turn++
 					c.AppendHistory(newStep(turn)...)
@@ -111,7 +112,7 @@ func TestAHandlerAllocatesOnlyItsOwnSlices(t *testing.T) {
 			c.Wrap(func(next chef.Handler) chef.Handler { return next })
 		}, 0},
 	} {
-		c := loaded(t, chef.Config{}, generated(3))
+		c := loaded(t, chef.Config{}, bench.Generated(3))
 		bare := testing.AllocsPerRun(20, func() { compile(t, c, targets[0]) })
 		for range 100 {
 			tt.register(c)
