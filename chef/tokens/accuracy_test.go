@@ -1,9 +1,11 @@
 package tokens_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -74,55 +76,52 @@ func recordings(t *testing.T) (all []recording) {
 // TestAccuracy compares counts with the usage that providers reported. With -v
 // it prints the figures of docs/tokens.md.
 func TestAccuracy(t *testing.T) {
-	if testing.Short() {
-		t.Skip("reads some 350 recorded requests")
-	}
 	all := recordings(t)
+	// Links and uploads are counted at an assumed size, so media may be high.
+	unbounded := math.Inf(1)
 	for _, c := range []struct {
 		format string
 		media  bool
-		// The limits, in percent, of the median error and of the worst undercount.
-		median, under float64
+		median float64 // the largest median error, in percent
+		low    int     // how many requests may be counted more than 10% low
 	}{
-		{target.OpenAI, false, 2, 100},
-		{target.OpenAIResponses, false, 2, 100},
-		{target.Anthropic, false, 10, 100},
-		{target.Gemini, false, 10, 100},
-		{target.OpenAI, true, 100, 100},
-		{target.OpenAIResponses, true, 100, 100},
-		{target.Anthropic, true, 100, 100},
-		{target.Gemini, true, 100, 100},
+		{target.OpenAI, false, 2, 1},
+		{target.OpenAIResponses, false, 2, 1},
+		{target.Anthropic, false, 10, 1},
+		{target.Gemini, false, 10, 0},
+		{target.OpenAI, true, unbounded, 0},
+		{target.OpenAIResponses, true, unbounded, 0},
+		{target.Anthropic, true, unbounded, 0},
+		{target.Gemini, true, unbounded, 3},
 	} {
 		var (
-			sizes       []float64
-			under, over float64
-			worst       recording
-			missing     int
+			signed, sizes []float64
+			low           []string
 		)
 		for _, r := range all {
 			if r.format != c.format || r.media != c.media {
 				continue
 			}
-			diff := estimate(t, shared(t, "data", r.file), r.format, r.model) - r.reported
-			percent := 100 * float64(diff) / float64(r.reported)
-			if -percent > under {
-				under, worst = -percent, r
+			got := estimate(t, shared(t, "data", r.file), r.format, r.model)
+			percent := 100 * float64(got-r.reported) / float64(r.reported)
+			signed, sizes = append(signed, percent), append(sizes, math.Abs(percent))
+			if percent < -10 {
+				low = append(low, fmt.Sprintf("%s: %d for %d", r.file, got, r.reported))
 			}
-			sizes, over, missing = append(sizes, math.Abs(percent)), max(over, percent), max(missing, -diff)
 		}
-		n := len(sizes)
+		name, n := fmt.Sprintf("%s, media %t", c.format, c.media), len(sizes)
 		if n == 0 {
-			t.Fatalf("%s, media %t: no recordings", c.format, c.media)
+			t.Fatalf("%s: no recordings", name)
 		}
 		slices.Sort(sizes)
 		median := (sizes[(n-1)/2] + sizes[n/2]) / 2
-		t.Logf("%-16s media %-5t %3d rows: median %.1f%%, 90th percentile %.1f%%, worst undercount %.1f%% (of %d), most tokens missed %d, worst overcount %.1f%%",
-			c.format, c.media, n, median, sizes[n*9/10], under, worst.reported, missing, over)
+		t.Logf("%s: %d requests, median error %.1f%%, 90th percentile %.1f%%, lowest %+.1f%%, highest %+.1f%%",
+			name, n, median, sizes[n*9/10], slices.Min(signed), slices.Max(signed))
 		if median > c.median {
-			t.Errorf("%s, media %t: the median error is above %v%%", c.format, c.media, c.median)
+			t.Errorf("%s: the median error is above %v%%", name, c.median)
 		}
-		if under > c.under {
-			t.Errorf("%s is counted more than %v%% low", worst.file, c.under)
+		if len(low) > c.low {
+			t.Errorf("%s: more than %d are far too low:\n%s", name, c.low, strings.Join(low, "\n"))
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (c Counter) mediaOfType(kind, detail, payload string) int {
 		}
 	default:
 		if text, ok := plainText(payload); ok {
-			return c.Text(text)
+			return c.framing().document + c.Text(text)
 		}
 	}
 	return cost.page * units(pageBytes, 1)

@@ -22,6 +22,10 @@ type framing struct {
 	// envelope is the length of encrypted reasoning that holds nothing. At zero
 	// the model is not charged for encrypted reasoning.
 	envelope int
+	// streamed says that only a signature that was streamed is charged.
+	streamed bool
+	// document is for each text file.
+	document int
 }
 
 var (
@@ -31,13 +35,26 @@ var (
 	gpt5          = oSeries.withTools(98, 0)
 	gpt5Responses = framing{request: 2, message: 4, call: 9, parallel: 8, tools: 15, tool: -2, builtin: 1000, output: 8, envelope: 900}
 
-	claude4 = framing{request: 4, message: 3, call: 24, argument: 13, result: 7, parallel: 0, tools: 313, tool: 5, builtin: 1000, output: 120, envelope: 300}
-	claude5 = framing{request: 2, message: 2, call: 24, argument: 13, result: 7, tools: 290, tool: 5, builtin: 1000, forced: 120, output: 160, envelope: 300}
+	claude4 = framing{request: 4, message: 3, call: 24, argument: 13, result: 7, parallel: 40, tools: 313, tool: 5, builtin: 1000, output: 120, envelope: 300, document: 45}
+	claude5 = framing{request: 2, message: 2, call: 24, argument: 13, result: 7, parallel: 40, tools: 290, tool: 5, builtin: 1000, forced: 120, output: 160, envelope: 300, document: 45}
 
-	gemini1 = framing{}
-	gemini2 = framing{message: 1, call: 6, result: 6, tool: 6}
+	gemini1 = framing{output: 1}
+	gemini2 = framing{message: 1, call: 9, result: 9, tool: 6, envelope: 200, streamed: true}
 	gemini3 = framing{message: 1, call: 8, argument: 2, result: 8, tool: 16, envelope: 50}
 )
+
+// switches are the request parameters that add a hidden prompt.
+var switches = [...]struct {
+	format, path, value string
+	tokens              int
+}{
+	{target.Anthropic, "thinking.type", "enabled", 30},
+	{target.Anthropic, "output_config.task_budget.type", "tokens", 40},
+}
+
+// expansions are the types of content that the provider replaces with more. A
+// reference stands for a deferred tool's definition, which its message does not hold.
+var expansions = map[string]int{"tool_reference": 150, "additional_tools": 120}
 
 func (f framing) withTools(tools, forced int) framing {
 	f.tools, f.forced = tools, forced
@@ -78,6 +95,7 @@ var models = [...]model{
 }
 
 func modelOf(t tokenizer, name string) uint8 {
+	name = strings.ToLower(name)
 	for i := uint8(len(models) - 1); i > 0; i-- {
 		m := &models[i]
 		if m.tokenizer != t {

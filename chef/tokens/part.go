@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -73,19 +74,31 @@ func (c Counter) fields(o message.Origin) (readable, sealed int) {
 	if o.Fields == "" || c.format != "" && o.Format != c.format {
 		return 0, 0
 	}
+	f := c.framing()
 	eachString(string(o.Fields), func(s string, isKey bool) {
 		switch payload, ok := blob(s); {
 		case isKey:
 			readable++
 		case !ok:
-			readable += c.Text(s)
+			readable += c.Text(s) + expansions[s]
 		case sniff(payload) != "":
 			readable += c.media(message.Media{Base64: payload})
-		case c.framing().envelope > 0:
-			sealed += max(0, len(payload)-c.framing().envelope) / sealedPerToken
+		case f.envelope > 0 && (!f.streamed || inPieces(payload)):
+			sealed += max(0, len(payload)-f.envelope) / sealedPerToken
 		}
 	})
 	return readable, sealed
+}
+
+// inPieces reports whether a Gemini signature holds more than one record, as
+// those of a streamed reply do. A record is a tag byte, a length and the content.
+func inPieces(signature string) bool {
+	data := decode(signature)
+	if len(data) == 0 {
+		return false
+	}
+	size, n := binary.Uvarint(data[1:])
+	return n > 0 && size < uint64(len(data)-1-n)
 }
 
 // eachString visits the keys and string values of JSON at any depth, in one pass.

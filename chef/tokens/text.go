@@ -41,13 +41,14 @@ var tokenizers = [...]struct {
 	// ascii and other scale the base count, in percent, for text that is all
 	// ASCII and for text that has none.
 	ascii, other int64
-	singleDigits bool
+	// fine says that each digit and each carriage return is a token.
+	fine bool
 }{
 	o200k:    {base: bpe.O200K},
 	cl100k:   {base: bpe.CL100K},
 	claude:   {base: bpe.CL100K, ascii: 110, other: 110},
 	claude47: {base: bpe.CL100K, ascii: 142, other: 110},
-	gemma:    {base: bpe.O200K, ascii: 102, other: 102, singleDigits: true},
+	gemma:    {base: bpe.O200K, ascii: 102, other: 102, fine: true},
 }
 
 // Text returns the tokens in a text. The spelling of a special token is ordinary
@@ -58,7 +59,7 @@ func (c Counter) Text(text string) int {
 		return t.base.Count(text)
 	}
 	return remember(Counter{tokenizer: c.tokenizer}, "text", [3]string{text}, func() int {
-		ascii, splits := survey(text, t.singleDigits)
+		ascii, splits := survey(text, t.fine)
 		percent := t.other + (t.ascii-t.other)*int64(ascii)/int64(len(text))
 		return int((int64(t.base.Count(text))*percent+50)/100) + splits
 	})
@@ -66,8 +67,9 @@ func (c Counter) Text(text string) int {
 
 // survey counts the ASCII bytes of a text, and the places where other tokenizers
 // split what OpenAI's join: a line break after punctuation, a word after a tab,
-// and for some the digits of a number. They are why code costs more than prose.
-func survey(text string, singleDigits bool) (ascii, splits int) {
+// and for some the digits of a number and CR LF. They are why code costs more
+// than prose.
+func survey(text string, fine bool) (ascii, splits int) {
 	var before byte
 	digits := 0
 	for i := range len(text) {
@@ -77,7 +79,7 @@ func survey(text string, singleDigits bool) (ascii, splits int) {
 		}
 		if !isDigit(b) {
 			digits = 0
-		} else if digits++; singleDigits && digits%3 != 1 {
+		} else if digits++; fine && digits%3 != 1 {
 			splits++
 		}
 		if b == '\n' && isPunctuation(before) || before == '\t' && isLetter(b) {
@@ -85,6 +87,8 @@ func survey(text string, singleDigits bool) (ascii, splits int) {
 		}
 		if b != '\r' {
 			before = b
+		} else if fine {
+			splits++
 		}
 	}
 	return ascii, splits

@@ -10,6 +10,8 @@
 package tokens
 
 import (
+	"github.com/tidwall/gjson"
+
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/chef/tokens/internal/tally"
@@ -61,12 +63,18 @@ func (c Counter) Message(m message.Message) int {
 }
 
 // Overhead returns the tokens that a request costs beyond its messages and
-// tools: the opening of the reply, a forced tool choice and an output schema.
+// tools: the opening of the reply, a forced tool choice, an output schema and
+// the hidden prompts that some parameters bring.
 func (c Counter) Overhead(s target.Settings) int {
 	f := c.framing()
 	total := f.request
 	if s.ToolChoice.Mode == target.ToolsRequired {
 		total += f.forced
+	}
+	for _, sw := range switches {
+		if sw.format == c.format && sw.format == s.Origin.Format && gjson.Get(string(s.Origin.Fields), sw.path).Str == sw.value {
+			total += sw.tokens
+		}
 	}
 	if out := s.Output; out.Schema != "" && f.output > 0 {
 		total += f.output + remember(c, "output", [3]string{out.Name, out.Description, string(out.Schema)}, func() int {

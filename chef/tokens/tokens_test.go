@@ -56,7 +56,7 @@ func TestEachModelKeepsItsOwnCount(t *testing.T) {
 func TestModelNames(t *testing.T) {
 	counter := func(name string) tokens.Counter { return tokens.For(target.Profile{Model: name}) }
 	for name, like := range map[string]string{
-		"openai/o3-mini": "o3", "ft:gpt-4.1-mini:acme": "gpt-4.1-mini", "solo1": "gpt-4o", "": "gpt-4o",
+		"openai/o3-mini": "o3", "ft:gpt-4.1-mini:acme": "gpt-4.1-mini", "solo1": "gpt-4o", "GPT-5": "gpt-5", "": "gpt-4o",
 	} {
 		if counter(name) != counter(like) {
 			t.Errorf("%q is not counted like %q", name, like)
@@ -117,6 +117,30 @@ func TestSealedContent(t *testing.T) {
 	origin.Fields = message.JSON(fmt.Sprintf(`{"results":[{"text":%q}]}`, text))
 	if got, want := c.Part(message.OpaquePart("item", origin)), c.Text(text); got < want || got > want+10 {
 		t.Errorf("opaque text costs %d, want about %d", got, want)
+	}
+}
+
+func TestSpecialTokensAreOrdinaryText(t *testing.T) {
+	for _, p := range profiles {
+		for _, text := range []string{"<|endoftext|>", "<|endofprompt|>", "<|im_start|>", "<start_of_turn>"} {
+			if got := tokens.For(p).Text(text); got < 4 {
+				t.Errorf("%s: %s costs %d", p.Model, text, got)
+			}
+		}
+	}
+}
+
+func TestHiddenPrompts(t *testing.T) {
+	thinking := target.Settings{Origin: message.Origin{Format: target.Anthropic, Fields: `{"thinking":{"type":"enabled"}}`}}
+	for _, p := range profiles {
+		c := tokens.For(p)
+		if extra := c.Overhead(thinking) - c.Overhead(target.Settings{}); (extra > 0) != (p.Format == target.Anthropic) {
+			t.Errorf("%s: Anthropic's thinking parameter costs %d", p.Model, extra)
+		}
+	}
+	reference := message.Origin{Format: target.Anthropic, Fields: `{"type":"tool_reference","tool_name":"weigh"}`}
+	if got := tokens.For(sonnet).Part(message.OpaquePart("tool_reference", reference)); got < 100 {
+		t.Errorf("a reference that loads a deferred tool costs %d", got)
 	}
 }
 

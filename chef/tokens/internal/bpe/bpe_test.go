@@ -1,6 +1,7 @@
 package bpe_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -85,16 +86,65 @@ func TestLongPiecesAgreeWithTiktoken(t *testing.T) {
 	agree(t, pick(r, []string{" ", "    ", "\n", "\t"}, 600))
 }
 
+func TestRunsOfManyStridesAgreeWithTiktoken(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tiktoken-go takes quadratic time on a run")
+	}
+	for i, unit := range []string{"a", "A", " ", "\n", "\t", "=", "-", "/", "*", "\x00", "ab", "\r\n", "木", "🔩", "\xff"} {
+		agree(t, "x "+strings.Repeat(unit, (3000+37*i)/len(unit))+"y")
+	}
+}
+
+// tiktoken-go would take minutes on these runs, so a sample gives their rate.
 func TestHugeRunsKeepTheirRate(t *testing.T) {
 	const sample, times = 1536, 64
 	for _, e := range encodings() {
-		for _, unit := range []string{"a", " ", "7", "=", "\n", "木"} {
+		for _, unit := range []string{"a", " ", "7", "=", "-", "/", "\n", "\t", "木"} {
 			text := strings.Repeat(unit, sample/len(unit))
-			want := times * len(e.oracle.EncodeOrdinary(text))
-			if got := e.Count(strings.Repeat(text, times)); got < want-times || got > want+times {
-				t.Errorf("%s: a run of %q has %d tokens, want about %d", e.name, unit, got, want)
+			once, twice := len(e.oracle.EncodeOrdinary(text)), len(e.oracle.EncodeOrdinary(text+text))
+			want := once + (times-1)*(twice-once)
+			if got := e.Count(strings.Repeat(text, times)); got < want || got > want+times {
+				t.Errorf("%s: a run of %q has %d tokens, want %d or a few more", e.name, unit, got, want)
 			}
 		}
+	}
+}
+
+func TestARecordedSessionAgreesWithTiktoken(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tiktoken-go is slow")
+	}
+	for _, text := range conversation(t) {
+		agree(t, text)
+	}
+}
+
+var loadedAtStart = bpe.O200K.Loaded() || bpe.CL100K.Loaded()
+
+var errOwnLoader = errors.New("the program's own loader")
+
+type ownLoader struct{}
+
+func (ownLoader) LoadTiktokenBpe(string) (map[string]int, error) { return nil, errOwnLoader }
+
+func TestVocabularyLoadsOnFirstUseAndOnItsOwn(t *testing.T) {
+	tiktoken.SetBpeLoader(ownLoader{})
+	defer tiktoken.SetBpeLoader(loader.NewOfflineLoader())
+	e := bpe.CL100K.Fresh()
+	if e.Count("") != 0 || e.Loaded() || loadedAtStart {
+		t.Error("a vocabulary is loaded before there is text to count")
+	}
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			if got := e.Count("hello world"); got != 2 {
+				t.Errorf("%d tokens, want 2", got)
+			}
+		})
+	}
+	wg.Wait()
+	if _, err := tiktoken.GetEncoding("r50k_base"); !errors.Is(err, errOwnLoader) {
+		t.Errorf("tiktoken-go's global loader was replaced: %v", err)
 	}
 }
 

@@ -14,3 +14,9 @@ func (e *Encoding) Forget() {
 
 // Reload loads the vocabulary again and discards it.
 func (e *Encoding) Reload() { loadVocabulary(e.file) }
+
+// Fresh returns the same encoding, not yet used.
+func (e *Encoding) Fresh() *Encoding { return &Encoding{file: e.file, cased: e.cased} }
+
+// Loaded reports whether the vocabulary is in memory.
+func (e *Encoding) Loaded() bool { return e.vocab != nil }
