@@ -1,9 +1,11 @@
 package message
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -27,14 +29,17 @@ func (j *JSON) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Decode unmarshals the text into v.
-func (j JSON) Decode(v any) error { return json.Unmarshal([]byte(j), v) }
+// Decode unmarshals the text into v. Blank text, which some servers send as the
+// arguments of a tool that takes none, is read as null.
+func (j JSON) Decode(v any) error {
+	return json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(string(j)), "null")), v)
+}
 
 const formatVersion = 1
 
 type storedMessage struct {
 	Version int          `json:"v"`
-	Role    Role         `json:"role"`
+	Role    exact        `json:"role"`
 	Parts   []storedPart `json:"parts"`
 	Pinned  bool         `json:"pinned,omitzero"`
 	Origin  storedOrigin `json:"origin,omitzero"`
@@ -86,39 +91,41 @@ func (e exact) MarshalJSON() ([]byte, error) {
 }
 
 func (e *exact) UnmarshalJSON(data []byte) error {
-	if data[0] != '{' {
-		return json.Unmarshal(data, (*string)(e))
-	}
 	var b exactBytes
-	err := json.Unmarshal(data, &b)
-	*e = exact(b.Bytes)
-	return err
+	if data[0] == '{' && json.Unmarshal(data, &b) == nil && b.Bytes != nil {
+		*e = exact(b.Bytes)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(e))
 }
 
 // MarshalJSON writes the versioned storage form, which loses nothing. It is not
 // any provider's format.
 func (m Message) MarshalJSON() ([]byte, error) {
 	b := m.body()
-	return json.Marshal(storedMessage{formatVersion, b.role, storeParts(b.parts), b.pinned, storeOrigin(b.origin)})
+	return json.Marshal(storedMessage{formatVersion, exact(b.role), storeParts(b.parts), b.pinned, storeOrigin(b.origin)})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote, in this or any earlier release.
+// An error leaves m as it was.
 func (m *Message) UnmarshalJSON(data []byte) error {
 	var s storedMessage
-	if err := json.Unmarshal(data, &s); err != nil {
+	// Another version need not have this one's shape, so it is named first.
+	switch err := json.Unmarshal(data, &s); {
+	case s.Version != 0 && s.Version != formatVersion:
+		return fmt.Errorf("message: stored in format version %d, but this release reads version %d", s.Version, formatVersion)
+	case err != nil:
 		return fmt.Errorf("message: %w", err)
-	}
-	switch {
 	case s.Version == 0:
 		return errors.New(`message: no "v" key, so this is not a stored message; read a provider's JSON with package adapters`)
-	case s.Version != formatVersion:
-		return fmt.Errorf("message: stored in format version %d, but this release reads version %d", s.Version, formatVersion)
+	case s.Parts == nil:
+		return errors.New(`message: no "parts" list`)
 	}
-	parts, err := loadParts(s.Parts)
+	parts, err := loadParts("parts", s.Parts)
 	if err != nil {
 		return fmt.Errorf("message: %w", err)
 	}
-	*m = build(s.Role, parts, s.Pinned, s.Origin.load())
+	*m = build(Role(s.Role), parts, s.Pinned, s.Origin.load())
 	return nil
 }
 
@@ -146,17 +153,17 @@ func storeParts(parts []Part) []storedPart {
 	return out
 }
 
-func loadParts(stored []storedPart) ([]Part, error) {
+func loadParts(key string, stored []storedPart) ([]Part, error) {
 	var out []Part
 	for i, s := range stored {
 		switch s.Kind {
 		case KindText, KindMedia, KindToolCall, KindToolResult, KindReasoning, KindCompaction, KindOpaque:
 		default:
-			return nil, fmt.Errorf("parts[%d]: unknown kind %q", i, s.Kind)
+			return nil, fmt.Errorf("%s[%d]: unknown kind %q", key, i, s.Kind)
 		}
-		content, err := loadParts(s.Content)
+		content, err := loadParts("content", s.Content)
 		if err != nil {
-			return nil, fmt.Errorf("parts[%d].%w", i, err)
+			return nil, fmt.Errorf("%s[%d].%w", key, i, err)
 		}
 		out = append(out, Part{d: &partBody{content: content, partFields: partFields{
 			kind: s.Kind, text: string(s.Text), id: string(s.ID), name: string(s.Name), isError: s.IsError,

@@ -4,6 +4,10 @@
 // Because a [Message] cannot change, it is safe to share between goroutines,
 // a copy of a slice is a snapshot of a history, and whatever is worked out from
 // a message can be remembered with it (see [Remember]).
+//
+// [System], [User], [Assistant] and [ToolResult] make the usual messages. To
+// store a history, pass it to encoding/json; to read or write a provider's JSON,
+// use package adapters.
 package message
 
 import (

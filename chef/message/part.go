@@ -43,7 +43,8 @@ type ToolCall struct {
 	_ struct{}
 	// ID pairs the call with its result. Gemini may leave it empty; such calls
 	// are answered in order.
-	ID   string
+	ID string
+	// Name is the tool's name.
 	Name string
 	// Arguments is the text that the model wrote, which is not always valid JSON.
 	Arguments JSON
@@ -52,10 +53,12 @@ type ToolCall struct {
 // CacheMarker asks the provider to cache the request up to and including the
 // part or tool that carries it. The zero value is no marker.
 type CacheMarker struct {
-	_       struct{}
+	_ struct{}
+	// Enabled makes this a marker.
 	Enabled bool
 	// TTL is in the provider's spelling, such as "1h". Empty is its default.
-	TTL    string
+	TTL string
+	// Origin holds the rest of a decoded marker.
 	Origin Origin
 }
 
@@ -71,7 +74,8 @@ type Label struct {
 }
 
 // Part is one immutable piece of a message. An accessor for another kind of
-// part returns the zero value.
+// part returns the zero value, and a With method for another kind returns the
+// part unchanged. The zero Part is an empty text.
 type Part struct {
 	_ [0]func() // Equal compares parts; == would compare addresses.
 	d *partBody
@@ -104,7 +108,11 @@ func (p Part) body() *partBody {
 
 func newPart(f partFields) Part { return Part{d: &partBody{partFields: f}} }
 
-func (p Part) with(change func(*partBody)) Part {
+// with returns a changed copy, or p itself if kinds are given and it is none of them.
+func (p Part) with(change func(*partBody), kinds ...Kind) Part {
+	if len(kinds) > 0 && !slices.Contains(kinds, p.Kind()) {
+		return p
+	}
 	b := *p.body()
 	change(&b)
 	return Part{d: &b}
@@ -193,50 +201,41 @@ func (p Part) Label() Label { return p.body().label }
 func (p Part) Origin() Origin { return p.body().origin }
 
 // WithText returns a text, reasoning, compaction or tool result part with other
-// text. A result keeps its media. Other kinds come back unchanged.
+// text. A result keeps its media.
 func (p Part) WithText(text string) Part {
-	switch p.Kind() {
-	case KindToolResult:
+	if p.Kind() == KindToolResult {
 		return p.with(func(b *partBody) { b.content = replaceText(b.content, text) })
-	case KindText, KindReasoning, KindCompaction:
-		return p.with(func(b *partBody) { b.text = text })
-	default:
-		return p
 	}
+	return p.with(func(b *partBody) { b.text = text }, KindText, KindReasoning, KindCompaction)
 }
 
 // WithMedia returns a media part with another attachment.
-func (p Part) WithMedia(m Media) Part {
-	if p.Kind() != KindMedia {
-		return p
-	}
-	return p.with(func(b *partBody) { b.media = m })
-}
+func (p Part) WithMedia(m Media) Part { return p.with(func(b *partBody) { b.media = m }, KindMedia) }
 
 // WithArguments returns a tool call with other arguments.
 func (p Part) WithArguments(arguments JSON) Part {
-	if p.Kind() != KindToolCall {
-		return p
-	}
-	return p.with(func(b *partBody) { b.text = string(arguments) })
+	return p.with(func(b *partBody) { b.text = string(arguments) }, KindToolCall)
 }
 
 // WithContent returns a tool result with other content.
 func (p Part) WithContent(content ...Part) Part {
-	if p.Kind() != KindToolResult {
-		return p
-	}
-	return p.with(func(b *partBody) { b.content = slices.Clone(content) })
+	return p.with(func(b *partBody) { b.content = slices.Clone(content) }, KindToolResult)
 }
 
 // WithCallID returns a call or result with another id.
-func (p Part) WithCallID(id string) Part { return p.with(func(b *partBody) { b.id = id }) }
+func (p Part) WithCallID(id string) Part {
+	return p.with(func(b *partBody) { b.id = id }, KindToolCall, KindToolResult)
+}
 
 // WithName returns a call or result with another tool name.
-func (p Part) WithName(name string) Part { return p.with(func(b *partBody) { b.name = name }) }
+func (p Part) WithName(name string) Part {
+	return p.with(func(b *partBody) { b.name = name }, KindToolCall, KindToolResult)
+}
 
 // WithError returns a tool result that does or does not report a failure.
-func (p Part) WithError(failed bool) Part { return p.with(func(b *partBody) { b.isError = failed }) }
+func (p Part) WithError(failed bool) Part {
+	return p.with(func(b *partBody) { b.isError = failed }, KindToolResult)
+}
 
 // WithCacheMarker returns the part with another marker, or none.
 func (p Part) WithCacheMarker(m CacheMarker) Part { return p.with(func(b *partBody) { b.marker = m }) }
