@@ -68,7 +68,7 @@ const maxRetryWait = time.Minute
 func Retry(attempts int, wait time.Duration) chef.Middleware {
 	return func(next chef.Handler) chef.Handler {
 		return func(ctx context.Context, phase chef.Phase) error {
-			for attempt, pause := 1, wait; ; attempt++ {
+			for attempt, pause := 1, max(0, wait); ; attempt++ {
 				err := next(ctx, phase)
 				if _, large := errors.AsType[*chef.TooLargeError](err); err == nil || large || attempt >= attempts || ctx.Err() != nil {
 					return err

@@ -2,9 +2,11 @@ package middleware
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/message"
@@ -16,31 +18,36 @@ import (
 // private keys, bearer tokens, JSON Web Tokens, passwords in URLs, and the keys
 // of OpenAI, Anthropic, Google, AWS, GitHub, GitLab, Slack and Stripe.
 func SecretPatterns() []*regexp.Regexp {
-	var patterns []*regexp.Regexp
-	for _, expr := range []string{
+	patterns := []*regexp.Regexp{
 		// A key that is cut short has no last line, so that line cannot be required.
-		`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^<]*?-----END [A-Z ]*-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)`,
-		`\bBearer +(?P<secret>[\w.~+/-]{20,}=*)`,
-		`\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`,
-		`://[^\s:/@"']*:(?P<secret>[^\s/@"']+)@`,
-		`\bsk-[\w-]{20,}`,
-		`\bAIza[\w-]{35}`,
-		`\bAKIA[A-Z0-9]{16}\b`,
-		`\bASIA[A-Z0-9]{16}\b`,
-		`\bgh[pousr]_[A-Za-z0-9]{36,}`,
-		`\bgithub_pat_\w{22,}`,
-		`\bglpat-[\w-]{20,}`,
-		`\bxox[abeprs]-[A-Za-z0-9-]{10,}`,
-		`\b[sr]k_live_[A-Za-z0-9]{16,}`,
+		regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^<]*?-----END [A-Z ]*-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)`),
+		regexp.MustCompile(`[Bb]earer +(?P<secret>[\w.~+/-]{20,}=*)`),
+		regexp.MustCompile(`://[^\s:/@"']*:(?P<secret>[^\s/@"']+)@`),
+	}
+	for _, token := range []string{
+		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`,
+		`sk-[\w-]{20,}`,
+		`AIza[\w-]{35}`,
+		`AKIA[A-Z0-9]{16}\b`,
+		`ASIA[A-Z0-9]{16}\b`,
+		`gh[pousr]_[A-Za-z0-9]{36,}`,
+		`github_pat_\w{22,}`,
+		`glpat-[\w-]{20,}`,
+		`xox[abeprs]-[A-Za-z0-9-]{10,}`,
+		`[sr]k_live_[A-Za-z0-9]{16,}`,
 	} {
-		patterns = append(patterns, regexp.MustCompile(expr))
+		patterns = append(patterns, regexp.MustCompile(tokenStart+`(?P<secret>`+token+`)`))
 	}
 	return patterns
 }
 
+// tokenStart is the start of a word. In logs and tool output a word also starts
+// after an escape that ends in a letter or digit: \n, \u003d, %3D or a terminal's colour.
+const tokenStart = `(?:\b|\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]*[mK])`
+
 // Redactor replaces whatever its patterns match with "[REDACTED]". The same text
 // always gives the same result, so prompt caches still hit. It holds no state,
-// and one Redactor can serve every chef.
+// and one Redactor can serve every chef. Make it with [NewRedactor].
 type Redactor struct {
 	mask mask.Mask
 	key  redactedBy
@@ -138,13 +145,13 @@ func (r *Redactor) messages(msgs []message.Message) []message.Message {
 // number that matches becomes a string.
 func (r *Redactor) Text(text string) string { return r.mask.Text(text) }
 
-// Message returns m with its text, tool arguments and tool results redacted. It
-// leaves alone what only the provider can read or has signed, and media. The
-// result is remembered with m, so a long history is searched once.
+// Message returns m with its text, tool arguments, tool results and attached text
+// files redacted. It leaves alone other media, signed reasoning, and the model's
+// opaque parts. The result is remembered with m, so a long history is searched once.
 func (r *Redactor) Message(m message.Message) message.Message {
 	return message.Remember(m, r.key, func() message.Message {
 		parts := m.Parts()
-		if !r.parts(parts) {
+		if !r.parts(m.Role(), parts) {
 			return m
 		}
 		clean := m.WithParts(parts...)
@@ -152,13 +159,13 @@ func (r *Redactor) Message(m message.Message) message.Message {
 	})
 }
 
-func (r *Redactor) parts(parts []message.Part) (changed bool) {
+func (r *Redactor) parts(role message.Role, parts []message.Part) (changed bool) {
 	for i, p := range parts {
 		switch p.Kind() {
 		case message.KindToolCall:
 			parts[i] = p.WithArguments(message.JSON(r.Text(string(p.ToolCall().Arguments))))
 		case message.KindToolResult:
-			if content := p.Content(); r.parts(content) {
+			if content := p.Content(); r.parts(role, content) {
 				parts[i] = p.WithContent(content...)
 			}
 		case message.KindText:
@@ -167,8 +174,29 @@ func (r *Redactor) parts(parts []message.Part) (changed bool) {
 			if p.Origin().Fields == "" { // a signature would be there
 				parts[i] = p.WithText(r.Text(p.Text()))
 			}
+		case message.KindMedia:
+			parts[i] = p.WithMedia(r.file(p.Media()))
+		case message.KindOpaque:
+			// A shell's output or a search result. Its ids and encrypted data must stay.
+			if o := p.Origin(); role != message.RoleAssistant {
+				o.Fields = message.JSON(r.mask.Members(string(o.Fields), "text", "content", "output", "stdout", "stderr", "title", "reason"))
+				parts[i] = p.WithOrigin(o)
+			}
 		}
 		changed = changed || !parts[i].Equal(p)
 	}
 	return changed
+}
+
+// file redacts an attachment that is text and is given inline.
+func (r *Redactor) file(m message.Media) message.Media {
+	if !strings.HasPrefix(m.MIMEType, "text/") && m.MIMEType != "application/json" {
+		return m
+	}
+	if data, err := base64.StdEncoding.DecodeString(m.Base64); err == nil {
+		if text := r.Text(string(data)); text != string(data) {
+			m.Base64 = base64.StdEncoding.EncodeToString([]byte(text))
+		}
+	}
+	return m
 }

@@ -2,6 +2,7 @@ package middleware_test
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"math/rand/v2"
 	"regexp"
@@ -60,6 +61,11 @@ func TestSecretPatterns(t *testing.T) {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
+	for _, before := range []string{`{"log":"key:\n`, `key\u003d`, "?key%3D", "\x1b[1;31m", "\x1b[m\x1b[K"} {
+		if got := r.Text(before + secret); got != before+"[REDACTED]" {
+			t.Errorf("a secret after %q gives %q", before, got)
+		}
+	}
 	for _, text := range []string{"the task-management-service-for-teams", "http://localhost:8080/a@b", "Bearer of bad news"} {
 		if got := r.Text(text); got != text {
 			t.Errorf("%q gives %q", text, got)
@@ -90,6 +96,46 @@ func TestRedactLeavesSignedReasoning(t *testing.T) {
 	m := middleware.NewRedactor().Message(message.New(message.RoleAssistant, signed, message.ReasoningPart(secret, message.Origin{})).Pin())
 	if !m.Part(0).Equal(signed) || m.Part(1).Text() != "[REDACTED]" || !m.Pinned() {
 		t.Errorf("got %q and %q", m.Part(0).Text(), m.Part(1).Text())
+	}
+}
+
+func TestRedactReachesFilesAndOpaqueInput(t *testing.T) {
+	encode := base64.StdEncoding.EncodeToString
+	for _, tc := range []struct {
+		to   adapters.Provider
+		body string
+	}{
+		{adapters.OpenAIResponses{}, `{"model":"gpt-5","input":[{"role":"user","content":"Look."},` +
+			`{"type":"shell_call","call_id":"KEPT","action":{"commands":["env"]}},` +
+			`{"type":"shell_call_output","call_id":"KEPT","output":[{"stdout":"SECRET","stderr":"SECRET"}]}]}`},
+		{adapters.Anthropic{}, `{"model":"claude-sonnet-4-5","max_tokens":9,"messages":[{"role":"user","content":[` +
+			`{"type":"document","source":{"type":"text","media_type":"text/plain","data":"key=SECRET"}},` +
+			`{"type":"search_result","source":"s","title":"SECRET","content":[{"type":"text","text":"SECRET"}]}]}]}`},
+		{adapters.Gemini{}, `{"contents":[{"role":"user","parts":[{"inlineData":{"mimeType":"text/csv","data":"FILE"}},` +
+			`{"inlineData":{"mimeType":"image/png","data":"` + encode([]byte(secret)) + `"}}]}]}`},
+	} {
+		with := func(text string) []byte {
+			return []byte(strings.NewReplacer("SECRET", text, "FILE", encode([]byte(text)), "KEPT", secret).Replace(tc.body))
+		}
+		var bodies [2]string
+		for i, text := range []string{secret, "[REDACTED]"} {
+			req, err := tc.to.Decode(with(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			c := newChef(t, chef.Config{})
+			if c.Load(req); text == secret {
+				middleware.NewRedactor().Install(c)
+			}
+			p, err := c.Compile(t.Context(), tc.to)
+			if err != nil {
+				t.Fatal(err)
+			}
+			bodies[i] = string(p.Body())
+		}
+		if bodies[0] != bodies[1] {
+			t.Errorf("got  %s\nwant %s", bodies[0], bodies[1])
+		}
 	}
 }
 
@@ -145,7 +191,7 @@ func TestRedactCoversEverything(t *testing.T) {
 						t.Fatalf("%T, mode %s: the %s is not redacted in %s", to, mode, place, body)
 					}
 				}
-				if b := p.Meta().Break; b != nil && mode == chef.AppendOn && !p.Meta().Compressed {
+				if b := p.Meta().Break; b != nil && turn > 0 && mode == chef.AppendOn && !p.Meta().Compressed {
 					t.Errorf("%T, turn %d: the prefix broke: %+v", to, turn, b)
 				}
 			}

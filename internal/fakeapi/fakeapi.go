@@ -34,6 +34,10 @@ type Answer struct {
 	Prompt int
 	// Status, if set, is sent with Text as the whole body.
 	Status int
+	// Events, if set, are the whole stream.
+	Events []string
+	// Broken makes the connection end in the middle of the reply.
+	Broken bool
 }
 
 // Server is the fake provider.
@@ -84,6 +88,11 @@ func (a Answer) write(w http.ResponseWriter, r Request) {
 		fmt.Fprint(w, a.Text)
 		return
 	}
+	if a.Broken {
+		w.Header().Set("Content-Length", "100")
+		fmt.Fprint(w, "{")
+		return
+	}
 	a.Text, a.Prompt = string(gjson.AppendJSONString(nil, cmp.Or(a.Text, "Done."))), cmp.Or(a.Prompt, Prompt)
 	format := a.chat
 	switch {
@@ -95,6 +104,9 @@ func (a Answer) write(w http.ResponseWriter, r Request) {
 		format = a.gemini
 	}
 	whole, events := format()
+	if a.Events != nil {
+		events = a.Events
+	}
 	switch array := strings.Contains(r.URL, ":stream"); {
 	case gjson.Get(r.Body, "stream").Bool() || strings.Contains(r.URL, "alt=sse"):
 		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
@@ -130,7 +142,21 @@ func (a Answer) responses() (whole string, events []string) {
 		item = `{"type":"function_call","id":"fc_1","call_id":"call_1","name":"` + a.Call + `","arguments":"{}"}`
 	}
 	whole = fmt.Sprintf(`{"id":"resp_1","object":"response","status":"completed","output":[%s],"usage":{"input_tokens":%d,"output_tokens":5}}`, item, a.Prompt)
-	return whole, []string{`{"type":"response.output_item.done","output_index":0,"item":` + item + `}`, `{"type":"response.completed","response":` + whole + `}`}
+	return whole, []string{Created("resp_1"), `{"type":"response.output_item.done","output_index":0,"item":` + item + `}`, `{"type":"response.completed","response":` + whole + `}`}
+}
+
+// Created returns the event that opens a Responses stream.
+func Created(id string) string {
+	return `{"type":"response.created","response":{"id":"` + id + `","object":"response","status":"in_progress","error":null,"output":[]}}`
+}
+
+// TooLongEvents returns a Responses stream that refuses a prompt for its length.
+func TooLongEvents() []string {
+	const failure = `{"code":"context_length_exceeded","message":"Your input exceeds the context window of this model."}`
+	return []string{
+		Created("resp_refused"), `{"type":"error","error":` + failure + `}`,
+		`{"type":"response.failed","response":{"id":"resp_refused","status":"failed","error":` + failure + `}}`,
+	}
 }
 
 func (a Answer) anthropic() (whole string, events []string) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef/target"
 )
 
 // api is what a request's URL says of it.
@@ -37,4 +38,19 @@ func recognise(req *http.Request) (api, bool) {
 	model, method, _ := strings.Cut(last, ":")
 	streams := method == "streamGenerateContent"
 	return api{provider: adapters.Gemini{Model: model}, model: model, streams: streams}, streams || method == "generateContent"
+}
+
+// adapter returns the target for x's request. A body without a model, as for an
+// Azure deployment, is not given the adapter's default.
+func (x *exchange) adapter(params map[string]any) target.Adapter {
+	named := func(p *target.Profile) { p.Model = x.info.Model }
+	switch x.info.Format {
+	case target.OpenAI:
+		return adapters.OpenAI{Params: params, Override: named}
+	case target.OpenAIResponses:
+		return adapters.OpenAIResponses{Params: params, Override: named}
+	case target.Anthropic:
+		return adapters.Anthropic{Params: params, Override: named}
+	}
+	return adapters.Gemini{Model: x.api.model, Params: params}
 }

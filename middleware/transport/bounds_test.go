@@ -1,14 +1,20 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/message"
 )
 
 func post(t *testing.T, tr *Transport, session string, status int) {
@@ -33,7 +39,7 @@ func TestTheDefaultStoreIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tr := New(Config{})
 		defer tr.Close()
-		tr.store.limit = 20_000
+		tr.store.open().limit = 20_000
 		for i := range 300 {
 			post(t, tr, fmt.Sprint(i), http.StatusOK)
 			time.Sleep(time.Second)
@@ -45,6 +51,28 @@ func TestTheDefaultStoreIsBounded(t *testing.T) {
 		post(t, tr, "", http.StatusOK)
 		if synctest.Wait(); tr.store.size() != 0 {
 			t.Errorf("idle sessions left %d bytes", tr.store.size())
+		}
+	})
+}
+
+func TestASessionInUseOutlivesTheSweeps(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		summaries := 0
+		summarize := func(context.Context, []message.Message) (string, error) { summaries++; return "All about bins.", nil }
+		history := slices.Repeat([]message.Message{message.User(strings.Repeat(" hinge", 100)), message.Assistant("Yes.")}, 30)
+		tr := New(Config{
+			Configure: func(Request) (chef.Config, error) {
+				return chef.Config{Janitor: janitor.Config{ContextWindow: 4000, Strategy: janitor.Summarize(summarize)}}, nil
+			},
+			Prepare: func(_ Request, c *chef.Chef) error { c.SetHistory(append(history, c.History()...)); return nil },
+		})
+		defer tr.Close()
+		for range 6 {
+			post(t, tr, "s", http.StatusOK)
+			time.Sleep(maxIdle / 2)
+		}
+		if summaries != 1 {
+			t.Errorf("%d summaries", summaries)
 		}
 	})
 }

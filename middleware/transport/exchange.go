@@ -43,7 +43,7 @@ func (x *exchange) run() (*http.Response, error) {
 			c, err = x.compile(cfg)
 		}
 		if err != nil {
-			return refuse(x.info.HTTP, err)
+			return x.refuse(x.info.HTTP, err)
 		}
 	}
 	resp, err := x.send(c)
@@ -73,7 +73,16 @@ func (x *exchange) send(c *compiled) (*http.Response, error) {
 	if key := req.Header.Get(idempotencyKey); c.shrunk && key != "" {
 		req.Header.Set(idempotencyKey, key+"-shrunk") // the key is used up by another body
 	}
-	return x.next(req)
+	return x.roundTrip(req)
+}
+
+// roundTrip allows, as [http.Client] does, for a stub that answers without a body.
+func (x *exchange) roundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := x.next(req)
+	if resp != nil && resp.Body == nil {
+		resp.Body = http.NoBody
+	}
+	return resp, err
 }
 
 func (x *exchange) configure() (cfg chef.Config, err error) {
@@ -86,7 +95,7 @@ func (x *exchange) configure() (cfg chef.Config, err error) {
 	cfg.Logger = cmp.Or(cfg.Logger, x.t.cfg.Logger)
 	cfg.Cache = cmp.Or(cfg.Cache, target.CacheOn)
 	if cfg.Store == nil {
-		cfg.Store = x.t.store
+		cfg.Store = x.t.store.open()
 	}
 	if cfg.Session == "" {
 		cfg.ReuseSummaries, cfg.Store = true, privateMemory{cfg.Store, store.NewMemory()}
@@ -119,7 +128,7 @@ func (x *exchange) cook(c *chef.Chef, cfg chef.Config) (p chef.Payload, err erro
 	}
 	madeRoom := false
 	for range maxConflicts {
-		p, err = c.Compile(ctx, x.api.provider)
+		p, err = c.Compile(ctx, x.adapter(nil))
 		// A compile that its injections made too large leaves room for them in the next.
 		if _, large := errors.AsType[*chef.TooLargeError](err); large && !madeRoom {
 			madeRoom = true

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/limits"
 )
 
@@ -89,6 +90,7 @@ func mergeLists(lists []string) string {
 type refusal struct {
 	Type  string `json:"type"`
 	Error struct {
+		Code    int    `json:"code,omitzero"`
 		Type    string `json:"type"`
 		Status  string `json:"status"`
 		Message string `json:"message"`
@@ -97,12 +99,17 @@ type refusal struct {
 
 // refuse answers req with err. Returning it would not do: the SDKs take any error
 // for a broken connection, and try again.
-func refuse(req *http.Request, err error) (*http.Response, error) {
+func (x *exchange) refuse(req *http.Request, err error) (*http.Response, error) {
 	if ended := req.Context().Err(); ended != nil {
 		return nil, ended
 	}
+	// The text of openai-go's error has only the status.
+	x.t.logger().ErrorContext(req.Context(), "transport: a request was not sent", "format", x.api.provider.Format(), "error", err)
 	r := refusal{Type: "error"}
 	r.Error.Type, r.Error.Status, r.Error.Message = "contextchef_error", "contextchef_error", "contextchef did not send the request: "+err.Error()
+	if x.api.provider.Format() == target.Gemini {
+		r.Error.Code = http.StatusBadRequest // for OpenAI it is a string
+	}
 	body, err := json.Marshal(r)
 	if err != nil {
 		return nil, err

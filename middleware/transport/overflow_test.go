@@ -2,16 +2,25 @@ package transport_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/iotest"
+	"testing/synctest"
+	"time"
 
 	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/store"
+	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/fakeapi"
 	"github.com/contextchef/contextchef/middleware"
 	"github.com/contextchef/contextchef/middleware/transport"
@@ -37,6 +46,52 @@ func TestTooLongIsCompactedAndRetried(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTooLongInsideAStream(t *testing.T) {
+	e := endpoint{format: target.OpenAIResponses, path: "/v1/responses", more: `"stream":true,`}
+	for refusals := range 3 {
+		s := fakeapi.New(t, func(n int, _ fakeapi.Request) fakeapi.Answer {
+			if n < refusals {
+				return fakeapi.Answer{Events: fakeapi.TooLongEvents()}
+			}
+			return fakeapi.Answer{}
+		})
+		_, got := send(t, newTransport(t, transport.Config{}), newRequest(t.Context(), t, s.URL+e.path, e.body(talk("bin", 401)...)))
+		seen := s.Seen()
+		if len(seen) != min(refusals+1, 2) || refusals > 0 && len(seen[1].Body) >= len(seen[0].Body) ||
+			strings.Count(got, "event: response.created") != 1 || strings.Contains(got, "resp_refused") != (refusals == 2) {
+			t.Errorf("%d refusals: %d requests, and the reply\n%s", refusals, len(seen), got)
+		}
+	}
+}
+
+func TestAStreamsOpeningIsHeldOnlyBriefly(t *testing.T) {
+	created := "data: " + fakeapi.Created("r") + "\r\n\r\n"
+	const delta = `data: {"type":"response.output_text.delta","delta":"D"}` + "\n\n"
+	for opening, held := range map[string]bool{"": true, created: true, created + delta[:20]: true, created + delta: false} {
+		synctest.Test(t, func(t *testing.T) {
+			in, out := io.Pipe()
+			go io.WriteString(out, opening) //nolint:errcheck // the read below fails if it does
+			tr := newTransport(t, transport.Config{Base: replying("text/event-stream", func() io.ReadCloser { return in })})
+			start := time.Now()
+			resp, err := tr.RoundTrip(newRequest(t.Context(), t, "http://127.0.0.1/v1/responses", `{"model":"gpt-4o","input":"Hello."}`))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer resp.Body.Close()
+			if waited := time.Since(start); waited > 300*time.Millisecond || (waited > 0) != held {
+				t.Errorf("%q was held for %v", opening, waited)
+			}
+			go func() {
+				_, err := io.WriteString(out, delta)
+				out.CloseWithError(cmp.Or(err, io.ErrUnexpectedEOF))
+			}()
+			if got, err := io.ReadAll(iotest.HalfReader(resp.Body)); string(got) != opening+delta || !errors.Is(err, io.ErrUnexpectedEOF) {
+				t.Errorf("got %q, %v", got, err)
+			}
+		})
+	}
 }
 
 func TestTheProvidersRefusalComesBack(t *testing.T) {
@@ -118,6 +173,56 @@ func TestSummarizeForbidsToolsOnceTheModelCallsOne(t *testing.T) {
 	if body := chat.post(t.Context(), t, tr, s, talk("bin", 29)...); !strings.Contains(body, "All about") || !strings.Contains(s.Seen()[1].Body, `"tool_choice":"none"`) {
 		t.Errorf("got %s", body)
 	}
+}
+
+func TestSummarizeLeavesOutParametersThatWouldSpoilIt(t *testing.T) {
+	const schema = `{"type":"object","description":"SPOILS"}`
+	for _, e := range []endpoint{
+		{format: target.OpenAI, path: chat.path, more: `"seed":4711,"max_tokens":9,"stop":["SPOILS"],"audio":{"voice":"SPOILS"},` +
+			`"response_format":{"type":"json_schema","json_schema":{"name":"n","schema":` + schema + `}},`},
+		{format: target.OpenAIResponses, path: "/v1/responses", more: `"user":"4711","max_output_tokens":16,"conversation":"SPOILS",` +
+			`"text":{"format":{"type":"json_schema","name":"n","schema":` + schema + `}},`},
+		{format: target.Anthropic, path: anthropic.path, more: `"metadata":{"user_id":"4711"},"max_tokens":9,"stop_sequences":["SPOILS"],` +
+			`"output_config":{"format":{"type":"json_schema","schema":` + schema + `}},`},
+		{format: target.Gemini, path: "/v1beta/models/gemini-2.5-pro:generateContent", more: `"generationConfig":{"seed":4711,"maxOutputTokens":9,` +
+			`"stop_sequences":["SPOILS"],"responseMimeType":"text/x.enum","responseSchema":{"type":"STRING","enum":["SPOILS"]}},`},
+	} {
+		s := fakeapi.New(t, summarising)
+		turn := e.post(t.Context(), t, newTransport(t, transport.Config{Configure: window(janitor.Summarize(transport.Summarize))}), s, talk("bin", 29)...)
+		ask := s.Seen()[0].Body
+		if strings.Contains(ask, "SPOILS") || !strings.Contains(ask, "4711") || !strings.Contains(ask, ":4096") || strings.Count(turn, "SPOILS") != strings.Count(e.more, "SPOILS") {
+			t.Errorf("%s: asked with %s", e.format, strings.ReplaceAll(ask, " brass hinge", ""))
+		}
+	}
+}
+
+func TestNoCredentialIsStored(t *testing.T) {
+	st := store.NewMemory()
+	s := fakeapi.New(t, summarising)
+	e := anthropic
+	e.path, e.more = e.path+"&key="+dummyKey, e.more+`"mcp_servers":[{"type":"url","name":"m","authorization_token":"`+dummyKey+`"}],`
+	watched := &keyWatch{Store: st, t: t}
+	tr := newTransport(t, transport.Config{Configure: configure(chef.Config{
+		Store: watched, Janitor: janitor.Config{ContextWindow: 4000, Archive: true, Strategy: janitor.Summarize(transport.Summarize)},
+	})})
+	for _, session := range []string{"", "s"} {
+		if e.post(transport.WithSession(t.Context(), session), t, tr, s, talk("bin", 29)...); watched.puts.Swap(0) == 0 {
+			t.Errorf("session %q: nothing was stored", session)
+		}
+	}
+}
+
+type keyWatch struct {
+	store.Store
+	t    *testing.T
+	puts atomic.Int32
+}
+
+func (w *keyWatch) Put(ctx context.Context, uri store.URI, data []byte, expect store.Version) (store.Version, error) {
+	if w.puts.Add(1); strings.Contains(uri.Path+string(data), dummyKey) {
+		w.t.Errorf("%s holds the credential", uri)
+	}
+	return w.Store.Put(ctx, uri, data, expect)
 }
 
 func TestAFailedSummaryLogsNoCredential(t *testing.T) {

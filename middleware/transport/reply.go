@@ -5,12 +5,14 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/internal/limits"
 )
 
@@ -24,33 +26,51 @@ func isEventStream(resp *http.Response) bool {
 // released when the reply ends.
 func (x *exchange) watch(c *compiled, resp *http.Response) {
 	names := renamer{c.payload.ToolNames(), namePaths[x.info.Format]}
-	wantsUsage, renames := c.cfg.Session != "" || x.t.cfg.OnUsage != nil, len(names.original) > 0
-	if compressed(resp.Header) || !wantsUsage && !renames {
+	switch {
+	case compressed(resp.Header):
 		x.t.release(c)
-		return
+	case isEventStream(resp) || x.api.streams && len(names.original) == 0:
+		x.watchStream(c, resp, names)
+	default:
+		x.watchWhole(c, resp, names)
 	}
-	ended := func(reply []byte) {
-		defer x.t.release(c)
-		if wantsUsage {
-			x.report(c, resp, reply)
-		}
+}
+
+func (x *exchange) watchStream(c *compiled, resp *http.Response, names renamer) {
+	if x.wantsUsage(c) {
+		resp.Body = &recorder{body: resp.Body, ended: func(reply []byte) { x.finish(c, resp, reply) }}
+	} else {
+		x.t.release(c)
 	}
-	events := isEventStream(resp)
-	if events || x.api.streams && !renames {
-		resp.Body = &recorder{body: resp.Body, ended: ended}
-		if renames {
-			resp.Body, resp.ContentLength = renameEvents(resp.Body, names), -1
-			resp.Header.Del("Content-Length")
-		}
-		return
+	if len(names.original) > 0 {
+		resp.Body, resp.ContentLength = renameEvents(resp.Body, names), -1
+		resp.Header.Del("Content-Length")
 	}
+}
+
+func (x *exchange) watchWhole(c *compiled, resp *http.Response, names renamer) {
 	reply, body, err := peek(resp.Body, resp.ContentLength, limits.Bytes)
-	if resp.Body = body; err == nil && renames && len(reply) <= limits.Bytes {
+	if resp.Body = body; err != nil {
+		x.t.failed.keep(x, c) // an SDK may try again after a reply that breaks off
+		return
+	}
+	if len(names.original) > 0 && len(reply) <= limits.Bytes {
 		renamed := names.apply(string(reply))
 		resp.Body, resp.ContentLength = io.NopCloser(strings.NewReader(renamed)), int64(len(renamed))
-		resp.Header.Set("Content-Length", strconv.Itoa(len(renamed)))
+		if resp.Header.Get("Content-Length") != "" {
+			resp.Header.Set("Content-Length", strconv.Itoa(len(renamed)))
+		}
 	}
-	ended(reply)
+	x.finish(c, resp, reply)
+}
+
+func (x *exchange) wantsUsage(c *compiled) bool { return c.cfg.Session != "" || x.t.cfg.OnUsage != nil }
+
+func (x *exchange) finish(c *compiled, resp *http.Response, reply []byte) {
+	defer x.t.release(c)
+	if x.wantsUsage(c) {
+		x.report(c, resp, reply)
+	}
 }
 
 func (x *exchange) decodeReply(resp *http.Response, body []byte) (adapters.Reply, error) {
@@ -61,21 +81,28 @@ func (x *exchange) decodeReply(resp *http.Response, body []byte) (adapters.Reply
 }
 
 func (x *exchange) report(c *compiled, resp *http.Response, body []byte) {
-	// A reply that cannot be read is the SDK's to complain of, and one that broke
-	// off may have given its usage first.
-	reply, _ := x.decodeReply(resp, body)
-	if reply.Usage.Prompt <= 0 {
-		return
+	reply, err := x.decodeReply(resp, body)
+	if err != nil || reply.Usage.Prompt <= 0 {
+		return // a reply that cannot be read is the SDK's to complain of
 	}
 	// Callers often cancel as soon as they have the last event.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(x.context()), reportTimeout)
 	defer cancel()
-	if err := c.chef.ReportUsage(ctx, reply.Usage); err != nil {
-		x.t.logger().WarnContext(ctx, "transport: the reply's usage was not saved", "error", err)
+	if !ranTools(reply.Message) {
+		if err := c.chef.ReportUsage(ctx, reply.Usage); err != nil {
+			x.t.logger().WarnContext(ctx, "transport: the reply's usage was not saved", "error", err)
+		}
 	}
 	if x.t.cfg.OnUsage != nil {
 		x.t.cfg.OnUsage(ctx, c.payload, reply.Usage)
 	}
+}
+
+// ranTools reports whether the provider may have run tools of its own, such as a
+// search. Its usage then includes their results and each further pass over the
+// prompt, and says nothing about the size of the request.
+func ranTools(reply message.Message) bool {
+	return slices.ContainsFunc(reply.Parts(), func(p message.Part) bool { return p.Kind() == message.KindOpaque })
 }
 
 // recorder passes a stream on as it arrives, and hands a copy to ended when it

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
+	"time"
 
 	"github.com/contextchef/contextchef/adapters"
 	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/janitor"
+	"github.com/contextchef/contextchef/chef/target"
 )
 
 const (
@@ -21,11 +23,15 @@ const (
 // shrink compiles the request for a smaller window if resp says that it is too
 // long. It returns nil when resp, which stays readable, is the answer.
 func (x *exchange) shrink(c *compiled, resp *http.Response) *compiled {
-	if resp.StatusCode < http.StatusBadRequest {
+	var body []byte
+	switch {
+	case resp.StatusCode >= http.StatusBadRequest:
+		body, resp.Body, _ = peek(resp.Body, resp.ContentLength, maxErrorBody)
+	case x.info.Format == target.OpenAIResponses && isEventStream(resp):
+		body, resp.Body = peekOpening(resp.Body, holdBase+holdPerByte*time.Duration(len(x.body)))
+	default:
 		return nil
 	}
-	var body []byte
-	body, resp.Body, _ = peek(resp.Body, resp.ContentLength, maxErrorBody)
 	overflow, ok := x.api.provider.ParseOverflow(resp.StatusCode, body)
 	if !ok {
 		return nil

@@ -18,7 +18,8 @@ const (
 // ownStore is the default store, which knows its size so that sweep can bound it.
 type ownStore struct {
 	store.Store
-	limit int64
+	limit  int64
+	opened sync.Once
 
 	mu    sync.Mutex
 	sizes map[store.URI]int64
@@ -28,8 +29,11 @@ type ownStore struct {
 	swept    time.Time
 }
 
-func newOwnStore(limit int64) *ownStore {
-	return &ownStore{Store: store.NewMemory(), limit: limit, sizes: map[store.URI]int64{}, swept: time.Now()}
+func (s *ownStore) open() *ownStore {
+	s.opened.Do(func() {
+		s.Store, s.limit, s.sizes, s.swept = store.NewMemory(), storeLimit, map[store.URI]int64{}, time.Now()
+	})
+	return s
 }
 
 func (s *ownStore) Put(ctx context.Context, uri store.URI, data []byte, expect store.Version) (store.Version, error) {

@@ -25,21 +25,23 @@ type summarizer struct {
 	*exchange
 	options target.Options
 	// start is the system prompt and the tools as middleware left them.
-	start atomic.Pointer[chef.StartOutput]
+	start *atomic.Pointer[chef.StartOutput]
 }
 
 // offerSummaries returns the context in which [Summarize] works for c.
 func (x *exchange) offerSummaries(c *chef.Chef, cfg chef.Config) context.Context {
-	s := &summarizer{exchange: x, options: target.Options{Cache: cfg.Cache, CacheTTL: cfg.CacheTTL, KeepForeignThinking: cfg.KeepForeignThinking}}
-	s.start.Store(&chef.StartOutput{})
+	// The chef may be kept for a retry, so it gets no path to the request's headers.
+	start := new(atomic.Pointer[chef.StartOutput])
+	start.Store(&chef.StartOutput{})
 	c.WrapStart(func(next chef.StartHandler) chef.StartHandler {
 		return func(ctx context.Context, in chef.StartInput) (chef.StartOutput, error) {
 			out, err := next(ctx, in)
-			s.start.Store(&out)
+			start.Store(&out)
 			return out, err
 		}
 	})
-	return context.WithValue(x.context(), exchangeKey{}, s)
+	options := target.Options{Cache: cfg.Cache, CacheTTL: cfg.CacheTTL, KeepForeignThinking: cfg.KeepForeignThinking}
+	return context.WithValue(x.context(), exchangeKey{}, &summarizer{x, options, start})
 }
 
 // Summarize is a summariser, for janitor.Summarize and janitor.Anchored, that asks
@@ -82,14 +84,33 @@ func (s *summarizer) requestFor(msgs []message.Message) target.Request {
 	return req
 }
 
+// unfit removes the parameters that would cut a summary short, multiply it, make it
+// other than text, defer it, or write it into the provider's own record of the
+// conversation. None of them is part of a cached prefix.
+var unfit = map[string]map[string]any{
+	target.OpenAI:          without("stop", "n", "modalities", "audio", "prediction", "logit_bias"),
+	target.OpenAIResponses: without("conversation", "background"),
+	target.Anthropic:       without("stop_sequences"),
+	target.Gemini: {"generationConfig": without(
+		"stopSequences", "candidateCount", "responseModalities", "speechConfig", "imageConfig", "responseMimeType", "responseSchema")},
+}
+
+func without(params ...string) map[string]any {
+	removed := make(map[string]any, len(params))
+	for _, name := range params {
+		removed[name] = nil
+	}
+	return removed
+}
+
 func (s *summarizer) ask(ctx context.Context, req target.Request) (adapters.Reply, error) {
-	encoded, err := s.api.provider.Encode(ctx, req)
+	encoded, err := s.adapter(unfit[s.info.Format]).Encode(ctx, req)
 	if err != nil {
 		return adapters.Reply{}, err
 	}
 	out := withBody(ctx, s.info.HTTP, encoded.Body, encoded.Header)
 	out.Header.Del(idempotencyKey)
-	resp, err := s.next(out)
+	resp, err := s.roundTrip(out)
 	if err != nil {
 		return adapters.Reply{}, withoutURL(err)
 	}

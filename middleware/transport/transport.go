@@ -13,7 +13,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"sync"
 
 	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/target"
@@ -41,7 +40,7 @@ type Config struct {
 	// compressed, over the size limit or not understood. By default it is sent as
 	// it is, with a warning. Set it where the chef redacts secrets.
 	RefuseUnread bool
-	// Logger gets warnings. Nil is [slog.Default].
+	// Logger gets warnings, and the cause of each refusal. Nil is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -66,19 +65,20 @@ func WithSession(ctx context.Context, id string) context.Context {
 }
 
 // Transport compiles the requests that pass through it. It is safe for concurrent
-// use. Make one with [New], and keep it for as long as the client.
+// use. Keep it for as long as the client. The zero value is [New] of a zero Config.
 //
 // A request that cannot be compiled is not sent. It is answered with status 400
-// and an error of the type "contextchef_error", which no SDK retries.
+// and an error of the type "contextchef_error", which no SDK retries, and the cause
+// is logged.
 type Transport struct {
 	cfg        Config
-	store      *ownStore
+	store      ownStore
 	failed     failures
-	background sync.WaitGroup
+	background tasks
 }
 
 // New returns a transport.
-func New(cfg Config) *Transport { return &Transport{cfg: cfg, store: newOwnStore(storeLimit)} }
+func New(cfg Config) *Transport { return &Transport{cfg: cfg} }
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -106,7 +106,7 @@ func (t *Transport) Middleware(req *http.Request, next func(*http.Request) (*htt
 	case api.unsure && x.request.Settings.Model == "":
 		return next(unchanged)
 	case err != nil && t.cfg.RefuseUnread:
-		return refuse(req, errors.Join(err, unchanged.Body.Close()))
+		return x.refuse(req, errors.Join(err, unchanged.Body.Close()))
 	case err != nil:
 		t.logger().WarnContext(req.Context(), "transport: a request is sent as it is, since its body cannot be read", "format", api.provider.Format(), "error", err)
 		return next(unchanged)
@@ -124,16 +124,17 @@ func (t *Transport) CloseIdleConnections() {
 
 // Close waits for background summaries and clean-up, and drops what was kept for
 // retries. Call it once every reply's body is closed, and before closing a Store.
+// Its error is always nil: a clean-up that fails is logged.
 func (t *Transport) Close() error {
 	t.failed.expire()
-	t.background.Wait()
+	t.background.wait()
 	return nil
 }
 
 // release closes a chef apart from the request, since that waits for summaries.
 func (t *Transport) release(c *compiled) {
-	t.background.Go(func() {
-		if err := errors.Join(c.chef.Close(), t.store.sweep(context.Background())); err != nil {
+	t.background.start(func() {
+		if err := errors.Join(c.chef.Close(), t.store.open().sweep(context.Background())); err != nil {
 			t.logger().Warn("transport: clean-up failed", "error", err)
 		}
 	})

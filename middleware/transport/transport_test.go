@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -92,7 +93,7 @@ func TestPassesTheRestThrough(t *testing.T) {
 				t.Fatal(err)
 			}
 			resp.Body.Close()
-			if (resp.StatusCode == http.StatusBadRequest) != (refuse && tc.unread) || (log.Len() > 0) != (tc.unread && !refuse) || strings.Contains(log.String(), dummyKey) {
+			if (resp.StatusCode == http.StatusBadRequest) != (refuse && tc.unread) || (log.Len() > 0) != tc.unread || strings.Contains(log.String(), dummyKey) {
 				t.Errorf("%s, RefuseUnread %v: status %d, log %q", name, refuse, resp.StatusCode, &log)
 			}
 		}
@@ -213,6 +214,69 @@ func TestRetriesAreNotCompiledAgain(t *testing.T) {
 	}
 }
 
+func TestAReplyThatBreaksOffIsNotCompiledAgain(t *testing.T) {
+	s := fakeapi.New(t, func(n int, _ fakeapi.Request) fakeapi.Answer { return fakeapi.Answer{Broken: n == 0} })
+	compiles := 0
+	tr := newTransport(t, transport.Config{Prepare: func(transport.Request, *chef.Chef) error { compiles++; return nil }})
+	resp, err := tr.RoundTrip(newRequest(t.Context(), t, s.URL+chat.path, chat.body("Hello.")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if got, err := io.ReadAll(resp.Body); string(got) != "{" || !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if chat.post(t.Context(), t, tr, s, "Hello."); compiles != 1 {
+		t.Errorf("%d compiles", compiles)
+	}
+}
+
+func TestUsageOfTheProvidersOwnToolsCorrectsNothing(t *testing.T) {
+	const searched = `{"type":"message","role":"assistant","stop_reason":"end_turn","usage":{"input_tokens":90000,"output_tokens":5},` +
+		`"content":[{"type":"server_tool_use","id":"srvtoolu_1","name":"web_search","input":{}},{"type":"text","text":"Found."}]}`
+	s := fakeapi.New(t, func(int, fakeapi.Request) fakeapi.Answer {
+		return fakeapi.Answer{Status: http.StatusOK, Text: searched}
+	})
+	billed := 0
+	tr := newTransport(t, transport.Config{Configure: window(nil), OnUsage: func(_ context.Context, _ chef.Payload, u target.Usage) { billed = u.Prompt }})
+	ctx := transport.WithSession(t.Context(), "s")
+	anthropic.post(ctx, t, tr, s, "Search.")
+	if body := anthropic.post(ctx, t, tr, s, "Search.", "Found.", "Again."); !strings.Contains(body, "Search.") || billed != 90000 {
+		t.Errorf("billed %d, sent %s", billed, body)
+	}
+}
+
+func TestTheModelStaysAsItWasGiven(t *testing.T) {
+	const hello = `[{"role":"user","content":"Hello."}]`
+	for path, body := range map[string]string{
+		"/openai/deployments/d/chat/completions": `{"max_tokens":9,"temperature":0.5,"messages":` + hello + `}`,
+		"/gateway/chat/completions":              `{"model":"anthropic/claude-sonnet-4.5","messages":` + hello + `}`,
+		"/v1/chat/completions":                   `{"model":"llama3","messages":` + hello + `}`,
+		"/v1/responses":                          `{"prompt":{"id":"pmpt_1"},"input":` + hello + `}`,
+		"/v1/messages":                           `{"model":"glm-4","max_tokens":9,"messages":` + hello + `}`,
+	} {
+		s := fakeapi.New(t, nil)
+		send(t, new(transport.Transport), newRequest(t.Context(), t, s.URL+path, body))
+		if got := s.Seen()[0].Body; !reflect.DeepEqual(unmarked(t, got), unmarked(t, body)) {
+			t.Errorf("%s: sent %s as %s", path, body, got)
+		}
+	}
+}
+
+func TestCloseMayMeetRequests(t *testing.T) {
+	tr := transport.New(transport.Config{Base: replying("application/json", func() io.ReadCloser { return nil })})
+	var wg sync.WaitGroup
+	for range 50 {
+		req := newRequest(t.Context(), t, "http://127.0.0.1"+chat.path, chat.body("Hello."))
+		wg.Go(func() {
+			if status, _ := send(t, tr, req); status != http.StatusOK || tr.Close() != nil {
+				t.Errorf("status %d", status)
+			}
+		})
+	}
+	wg.Wait()
+}
+
 func TestCompileErrorsAreFinal(t *testing.T) {
 	for want, cfg := range map[string]transport.Config{
 		"no such user":  {Configure: func(transport.Request) (chef.Config, error) { return chef.Config{}, errors.New("no such user") }},
@@ -220,9 +284,11 @@ func TestCompileErrorsAreFinal(t *testing.T) {
 		"ContextWindow": {Configure: configure(chef.Config{Janitor: janitor.Config{ContextWindow: -1}})},
 		"does not fit":  {Configure: configure(chef.Config{Janitor: janitor.Config{ContextWindow: 5}})},
 	} {
+		var log bytes.Buffer
 		s := fakeapi.New(t, nil)
+		cfg.Logger = slog.New(slog.NewTextHandler(&log, nil))
 		status, reply := send(t, newTransport(t, cfg), newRequest(t.Context(), t, s.URL+chat.path, chat.body("Hello.")))
-		if status != http.StatusBadRequest || !strings.Contains(gjson.Get(reply, "error.message").Str, want) || len(s.Seen()) > 0 {
+		if status != http.StatusBadRequest || !strings.Contains(gjson.Get(reply, "error.message").Str, want) || !strings.Contains(log.String(), want) || len(s.Seen()) > 0 {
 			t.Errorf("%s: status %d: %s", want, status, reply)
 		}
 	}
@@ -269,18 +335,5 @@ func TestConcurrentRequestsOnOneSession(t *testing.T) {
 	}
 	if wg.Wait(); done.Load() != 16 {
 		t.Errorf("%d of 16 succeeded", done.Load())
-	}
-}
-
-// BenchmarkOverhead is a request of 400 messages that were seen before, with no network.
-func BenchmarkOverhead(b *testing.B) {
-	tr := newTransport(b, transport.Config{
-		Base:      replying("application/json", func() io.ReadCloser { return http.NoBody }),
-		Configure: configure(chef.Config{Janitor: janitor.Config{ContextWindow: 200_000}}),
-	})
-	body := anthropic.body(talk("bin", 401)...)
-	b.ReportAllocs()
-	for b.Loop() {
-		send(b, tr, newRequest(b.Context(), b, "http://127.0.0.1/v1/messages", body))
 	}
 }

@@ -158,7 +158,7 @@ func (c call) anthropic(ctx context.Context) (said string, err error) {
 
 func (c call) gemini(ctx context.Context) (said string, err error) {
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
-		APIKey: dummyKey, Backend: genai.BackendGeminiAPI, HTTPClient: &http.Client{Transport: c.transport}, 
+		APIKey: dummyKey, Backend: genai.BackendGeminiAPI, HTTPClient: &http.Client{Transport: c.transport},
 		HTTPOptions: genai.HTTPOptions{BaseURL: c.url, RetryOptions: &genai.HTTPRetryOptions{InitialDelay: new(0.001), Jitter: new(0.001)}},
 	})
 	if err != nil {

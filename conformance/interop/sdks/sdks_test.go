@@ -3,17 +3,23 @@
 package sdks_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
+	"path"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
+	"google.golang.org/genai"
 
 	"github.com/contextchef/contextchef/adapters"
 	"github.com/contextchef/contextchef/chef"
@@ -69,7 +75,11 @@ func TestTooLongThenSummarised(t *testing.T) {
 		server := c.connect(t, transport.Config{Configure: func(transport.Request) (chef.Config, error) {
 			return chef.Config{Janitor: janitor.Config{ContextWindow: 100_000, Strategy: janitor.Summarize(transport.Summarize)}}, nil
 		}}, func(n int, _ fakeapi.Request) fakeapi.Answer {
-			return []fakeapi.Answer{{Status: http.StatusBadRequest, Text: s.tooLong}, {Text: "All about hinges."}, {}}[min(n, 2)]
+			refusal := fakeapi.Answer{Status: http.StatusBadRequest, Text: s.tooLong}
+			if s.name == "responses" && c.stream {
+				refusal = fakeapi.Answer{Events: fakeapi.TooLongEvents()}
+			}
+			return []fakeapi.Answer{refusal, {Text: "All about hinges."}, {}}[min(n, 2)]
 		})
 		for i := range 30 {
 			c.texts = append(c.texts, fmt.Sprint(i, strings.Repeat(" brass hinge", 50)))
@@ -98,12 +108,26 @@ func TestAnSDKsRetriesAreCompiledOnce(t *testing.T) {
 func TestACompileErrorIsNotRetried(t *testing.T) {
 	eachWay(t, func(t *testing.T, s sdk, c call) {
 		compiles := 0
-		server := c.connect(t, transport.Config{Prepare: func(transport.Request, *chef.Chef) error { compiles++; return errors.New("no state") }}, nil)
+		server := c.connect(t, transport.Config{
+			Logger:  slog.New(slog.DiscardHandler),
+			Prepare: func(transport.Request, *chef.Chef) error { compiles++; return errors.New("no state") },
+		}, nil)
 		_, err := s.do(c, t.Context())
-		if err == nil || !strings.Contains(err.Error(), "no state") || compiles != 1 || len(server.Seen()) > 0 {
-			t.Errorf("%d compiles, error %v", compiles, err)
+		if status, cause := explain(err); status != http.StatusBadRequest || !strings.Contains(cause, "no state") || compiles != 1 || len(server.Seen()) > 0 {
+			t.Errorf("%d compiles, status %d, cause %q, error %v", compiles, status, cause, err)
 		}
 	})
+}
+
+func explain(err error) (status int, cause string) {
+	if e, ok := errors.AsType[*openai.Error](err); ok {
+		return e.StatusCode, e.Message
+	}
+	if e, ok := errors.AsType[*anthropic.Error](err); ok {
+		return e.StatusCode, e.Error()
+	}
+	e, _ := errors.AsType[genai.APIError](err)
+	return e.Code, e.Message
 }
 
 func TestSendingTheBodyDirectly(t *testing.T) {
@@ -114,13 +138,14 @@ func TestSendingTheBodyDirectly(t *testing.T) {
 	cook.SetHistory([]message.Message{message.User("Is a<b in the café?")})
 	eachWay(t, func(t *testing.T, s sdk, c call) {
 		if c.roundTripper {
-			return // genai has no other way in
+			return // see TestPostingTheBody
 		}
 		server := fakeapi.New(t, nil)
-		if c.payload, err = cook.Compile(t.Context(), withStream(s.adapter, c.stream)); err != nil {
+		p, err := cook.Compile(t.Context(), withStream(s.adapter, c.stream))
+		if err != nil {
 			t.Fatal(err)
 		}
-		c.url = server.URL
+		c.url, c.payload = server.URL, p.WithHeader(http.Header{"Anthropic-Beta": {"first,second"}})
 		said, err := s.do(c, t.Context())
 		if err != nil || said != "Done." {
 			t.Fatalf("said %q, error %v", said, err)
@@ -128,14 +153,49 @@ func TestSendingTheBodyDirectly(t *testing.T) {
 		if got := server.Seen()[0]; got.Body != string(c.payload.Body()) || got.URL != c.payload.Path() {
 			t.Errorf("sent %s to %s\nwant %s", got.Body, got.URL, c.payload.Body())
 		}
+		if beta := server.Seen()[0].Header.Get("Anthropic-Beta"); s.name == "anthropic" && beta != "first,second" {
+			t.Errorf("sent the betas %q", beta)
+		}
 	})
+}
+
+// genai cannot be given bytes, so net/http sends them, and genai reads the reply.
+func TestPostingTheBody(t *testing.T) {
+	c := call{texts: []string{"Count the hinges."}}
+	server := c.connect(t, transport.Config{}, nil)
+	cook, err := chef.New(chef.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cook.SetHistory([]message.Message{message.User(c.texts[0])})
+	p, err := cook.Compile(t.Context(), adapters.Gemini{Model: "gemini-2.5-pro"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp, err := http.Post(server.URL+p.Path(), "application/json", bytes.NewReader(p.Body()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	var reply genai.GenerateContentResponse
+	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil || reply.Text() != "Done." {
+		t.Errorf("said %q, error %v", reply.Text(), err)
+	}
+	if _, err := c.gemini(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	ours, theirs := server.Seen()[0], server.Seen()[1]
+	contents := func(r fakeapi.Request) any { return gjson.Get(r.Body, "contents").Value() }
+	if path.Base(ours.URL) != path.Base(theirs.URL) || !reflect.DeepEqual(contents(ours), contents(theirs)) {
+		t.Errorf("sent %+v\ngenai sent %+v", ours, theirs)
+	}
 }
 
 func withStream(a target.Adapter, stream bool) target.Adapter {
 	if !stream {
 		return a
 	}
-	const params = `{"stream":true}`
+	params := map[string]any{"stream": true}
 	switch a := a.(type) {
 	case adapters.OpenAI:
 		a.Params = params
@@ -153,7 +213,7 @@ func withStream(a target.Adapter, stream bool) target.Adapter {
 // The docs warn of this; the test says when the warning can go.
 func TestParamTypesLoseData(t *testing.T) {
 	const body = `{"model":"m","max_tokens":9,"newer_field":1,"messages":[{"role":"user","content":"Hello."}]}`
-	for _, params := range []any{new(openai.ChatCompletionNewParams), new(anthropic.MessageNewParams)} {
+	for _, params := range []any{new(openai.ChatCompletionNewParams), new(responses.ResponseNewParams), new(anthropic.MessageNewParams), new(genai.GenerateContentConfig)} {
 		err := json.Unmarshal([]byte(body), params)
 		again, err2 := json.Marshal(params)
 		if err := errors.Join(err, err2); err != nil || strings.Contains(string(again), "newer_field") {

@@ -4,7 +4,6 @@ package mask
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -109,8 +108,8 @@ func inPlaceholder(text string, s span) bool {
 
 // Text masks text, as JSON if it is an object or an array.
 func (m Mask) Text(text string) string {
-	if t := strings.TrimSpace(text); t != "" && (t[0] == '{' || t[0] == '[') && json.Valid([]byte(text)) {
-		return m.json(text)
+	if isStructure(text) {
+		return m.json(text, nil)
 	}
 	return replace(text, m.find(nil, text))
 }

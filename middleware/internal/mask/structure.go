@@ -3,6 +3,7 @@ package mask
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,8 +11,23 @@ import (
 	"github.com/contextchef/contextchef/internal/limits"
 )
 
-// json masks the keys, strings and numbers of valid JSON. All else keeps its bytes.
-func (m Mask) json(text string) string {
+// Members masks the values that stand directly behind one of the keys, at any depth.
+// Text that is not JSON comes back as it is.
+func (m Mask) Members(text string, keys ...string) string {
+	if !isStructure(text) {
+		return text
+	}
+	return m.json(text, func(before string) bool { return slices.Contains(keys, gjson.Parse(before).Str) })
+}
+
+func isStructure(text string) bool {
+	t := strings.TrimSpace(text)
+	return t != "" && (t[0] == '{' || t[0] == '[') && json.Valid([]byte(text))
+}
+
+// json masks the keys, strings and numbers of valid JSON, or those that only picks
+// by the key before them. All else keeps its bytes.
+func (m Mask) json(text string, only func(before string) bool) string {
 	var b strings.Builder
 	done, key := 0, -1
 	for at := 0; at < len(text); {
@@ -35,7 +51,11 @@ func (m Mask) json(text string) string {
 		if key >= 0 {
 			before = text[key:at] + quote
 		}
-		if masked := m.value(before, value, quote); masked != value {
+		masked := value
+		if only == nil || only(before) {
+			masked = m.value(before, value, quote)
+		}
+		if masked != value {
 			b.WriteString(text[done:at])
 			b.WriteString(quoted(masked))
 			done = end
