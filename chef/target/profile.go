@@ -5,20 +5,24 @@ type Tokenizer string
 
 // The tokenizers. OpenAI's two are exact; the others are calibrated estimates.
 const (
+	// O200K is for gpt-4o and later OpenAI models, and CL100K for earlier ones.
 	O200K  Tokenizer = "o200k_base"
 	CL100K Tokenizer = "cl100k_base"
 	// Claude is for models before Opus 4.7, and Claude47 for it and later ones.
 	Claude   Tokenizer = "claude"
 	Claude47 Tokenizer = "claude-4.7"
-	Gemma    Tokenizer = "gemini"
+	// Gemma is for Gemini, which shares that family's vocabulary.
+	Gemma Tokenizer = "gemini"
 )
 
-// Profile says what a model accepts and costs.
+// Profile says what a model accepts and costs. [Lookup] gives one; an adapter
+// for another provider fills in what it knows and leaves the rest zero.
 type Profile struct {
 	_ struct{}
 	// Format is the name of the wire format.
 	Format string
-	Model  string
+	// Model is the name that the request is sent with.
+	Model string
 	// MaxTokens is the output limit that the caller set, or zero.
 	MaxTokens int
 	// Tokenizer is O200K when empty.

@@ -29,7 +29,8 @@ type Tool struct {
 	// as web search.
 	Builtin     bool
 	CacheMarker message.CacheMarker
-	Origin      message.Origin
+	// Origin holds the rest of a decoded definition.
+	Origin message.Origin
 }
 
 // Settings are a request's parameters other than its messages and tools.
@@ -68,11 +69,14 @@ type ToolChoice struct {
 type OutputFormat struct {
 	_ struct{}
 	// JSON asks for JSON of any shape. A Schema implies it.
-	JSON        bool
-	Schema      message.JSON
+	JSON bool
+	// Schema is the JSON Schema that the reply must match.
+	Schema message.JSON
+	// Name and Description present the schema, in formats that have them.
 	Name        string
 	Description string
-	Strict      bool
+	// Strict asks the provider to enforce the schema.
+	Strict bool
 }
 
 // CacheMode says when an adapter places cache markers of its own. The caller's
@@ -84,8 +88,9 @@ const (
 	// CacheAuto places markers, except on a request that was decoded from the
 	// adapter's own format.
 	CacheAuto CacheMode = ""
-	CacheOn   CacheMode = "on"
-	CacheOff  CacheMode = "off"
+	// CacheOn always places markers, and CacheOff never does.
+	CacheOn  CacheMode = "on"
+	CacheOff CacheMode = "off"
 )
 
 // Options say how a request is to be written.

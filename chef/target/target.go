@@ -24,20 +24,26 @@ type Adapter interface {
 	// Profile describes the model that a request with these settings goes to.
 	// The adapter's own model and output limit win over those of the settings.
 	Profile(Settings) Profile
-	// Encode repairs the request and writes its body. It does not change the
-	// request. The same request gives the same bytes, and messages appended to
-	// a request do not change how the earlier ones are written.
+	// Encode repairs the request and writes its body. The chef repairs nothing:
+	// unanswered calls, blank text and late system messages arrive as they are.
+	// With Options.Strict, what would need a repair is an error.
+	//
+	// Encode does not change the request, and the same request gives the same
+	// bytes. Prompt caches hit only if appending messages leaves the earlier
+	// ones written as they were, cache markers aside.
 	Encode(context.Context, Request) (Encoded, error)
 }
 
 // Encoded is a request in a provider's wire format.
 type Encoded struct {
-	_    struct{}
+	_ struct{}
+	// Body is what is sent.
 	Body []byte
 	// Header holds the headers that this body needs, such as beta flags. It has
 	// no credentials and no content type.
 	Header http.Header
-	// Path is the endpoint's path, such as "/v1/messages".
+	// Path is the endpoint's path, such as "/v1/messages". It follows the host,
+	// so it includes the API's version.
 	Path string
 	// Messages is what the body holds, after repair and with the cache markers
 	// as sent. The chef measures it. Nil stands for the request's messages.
@@ -63,7 +69,16 @@ type Change struct {
 }
 
 // String returns the change on one line.
-func (c Change) String() string { return c.Path + ": " + c.Detail + " [" + c.Rule + "]" }
+func (c Change) String() string {
+	line := c.Detail
+	if c.Path != "" {
+		line = c.Path + ": " + line
+	}
+	if c.Rule != "" {
+		line += " [" + c.Rule + "]"
+	}
+	return line
+}
 
 // Usage is what a provider reported about one request.
 type Usage struct {

@@ -36,7 +36,10 @@ var names = []string{
 	Summary, Note, Offloaded, Revision, System, Thinking, Transcript, Turn,
 }
 
-var tag = regexp.MustCompile(`(?i)<([\s\p{Cf}]*/?[\s\p{Cf}]*(?:` + strings.Join(names, "|") + `)\b)`)
+// gap is what a model may read past inside a tag: blanks and invisible characters.
+const gap = `[\p{Z}\p{Cc}\p{Cf}]*`
+
+var tag = regexp.MustCompile(`(?i)<(` + gap + `/?` + gap + `(?:` + strings.Join(names, "|") + `)\b)`)
 
 // Reserved reports whether name is one of the blocks' names, in any letter case.
 func Reserved(name string) bool { return slices.Contains(names, strings.ToLower(name)) }
@@ -72,7 +75,7 @@ func Nest(name, inner string, attrs ...string) string {
 	return b.String()
 }
 
-// Attr escapes an attribute's value.
-func Attr(value string) string {
-	return strings.ReplaceAll(html.EscapeString(value), "\n", "&#10;")
-}
+var lineBreaks = strings.NewReplacer("\n", "&#10;", "\r", "&#13;")
+
+// Attr escapes an attribute's value, and keeps it on one line.
+func Attr(value string) string { return lineBreaks.Replace(html.EscapeString(value)) }

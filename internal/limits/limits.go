@@ -48,7 +48,7 @@ func CheckDepth(text string) error {
 					ErrExceeded, Depth, 1+strings.Count(text[:i], "\n"))
 			}
 		case '}', ']':
-			depth--
+			depth = max(0, depth-1)
 		}
 	}
 	return nil

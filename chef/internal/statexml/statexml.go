@@ -22,7 +22,7 @@ func Block(state []byte) string {
 	return block.Nest(block.State, strings.TrimSuffix(b.String(), "\n"))
 }
 
-var elementName = regexp.MustCompile(`^[\p{L}_][\p{L}\p{N}_.-]*$`)
+var elementName = regexp.MustCompile(`^[\p{L}_][\p{L}\p{M}\p{Nd}_.-]*$`)
 
 func children(b *strings.Builder, parent gjson.Result) {
 	parent.ForEach(func(key, v gjson.Result) bool {
