@@ -24,6 +24,10 @@ type Budget struct {
 // Fits reports whether the prompt and the reply fit the window.
 func (b Budget) Fits() bool { return b.Limit == 0 || b.Current+b.Reserve <= b.Limit }
 
+// margin is the room to leave for what repair adds, which is not known until the
+// body is written.
+func (b Budget) margin() int { return min(b.Limit/50, 256) }
+
 // Calibration pairs the estimate of an earlier request with the size that the
 // provider reported for it. The zero value corrects nothing.
 type Calibration struct {
@@ -43,7 +47,7 @@ func (j *Janitor) Budget(in Input) Budget {
 
 func (j *Janitor) budget(in Input, estimate int) Budget {
 	b := Budget{Limit: j.cfg.ContextWindow, Reserve: in.Reserve, Current: j.correct(estimate, in.Calibration)}
-	b.Trigger = max(0, min(int(float64(b.Limit)*j.cfg.TriggerRatio+0.5), b.Limit-b.Reserve))
+	b.Trigger = max(0, min(int(float64(b.Limit)*j.cfg.TriggerRatio+0.5), b.Limit-b.Reserve-b.margin()))
 	b.Remaining = b.Trigger - b.Current
 	return b
 }

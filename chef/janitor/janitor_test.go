@@ -47,7 +47,7 @@ func TestBudget(t *testing.T) {
 		current, trigger int
 	}{
 		"every part counts":    {"", janitor.Input{History: history{message.User("12345678")}, Fixed: 100, Attached: 20}, 125, 700},
-		"a large reply":        {"", janitor.Input{Reserve: 400}, 0, 600},
+		"a large reply":        {"", janitor.Input{Reserve: 400}, 0, 580},
 		"a larger report":      {"", janitor.Input{Fixed: 300, Calibration: report(200, 260)}, 360, 700},
 		"a smaller report":     {"", janitor.Input{Fixed: 300, Calibration: report(200, 100)}, 300, 700},
 		"the report wins":      {janitor.UsageReported, janitor.Input{Fixed: 300, Calibration: report(200, 100)}, 200, 700},

@@ -31,10 +31,10 @@ func (p *pass) budget(history []message.Message) Budget {
 	return p.j.budget(p.in, estimate)
 }
 
-// fits leaves a little slack for what repair adds, which is not known yet.
+// fits reports whether history fits with the margin to spare.
 func (p *pass) fits(history []message.Message) bool {
 	b := p.budget(history)
-	b.Current += min(b.Limit/50, 256)
+	b.Current += b.margin()
 	return b.Fits()
 }
 

@@ -34,16 +34,18 @@ func (p *pass) settle(ctx context.Context, before, history []message.Message) ([
 		return cite(before, h, archiveURI(transcript))
 	}
 	result := finish(history)
-	// A history that the strategy left alone needs no slack until it is too large.
-	if !p.budget(result).Fits() || len(d.Messages) > 0 && !p.fits(result) {
+	if !p.fits(result) {
 		p.detached = true
 		plans := p.rungs(history)
+		if len(d.Messages) == 0 && p.budget(result).Fits() {
+			plans = plans[:mildRungs] // only the margin is missing
+		}
 		for i := 0; i < len(plans) && !p.fits(result); i++ {
 			h, err := plans[i](ctx)
 			if err != nil {
 				return nil, err
 			}
-			if !slices.EqualFunc(h, history, message.Message.Equal) {
+			if p.count(h...) < p.count(history...) {
 				archive, d.Rescued = true, true
 				result = finish(h)
 			}
@@ -65,6 +67,9 @@ func (p *pass) settle(ctx context.Context, before, history []message.Message) ([
 	d.Archive = archiveURI(transcript).String()
 	return result, p.archive(ctx, transcript)
 }
+
+// mildRungs is the number of rungs that keep the summary and the last step.
+const mildRungs = 3
 
 // rungs lists ever deeper cuts of history.
 func (p *pass) rungs(history []message.Message) []func(context.Context) ([]message.Message, error) {

@@ -66,3 +66,26 @@ func TestWhatMustStayIsKeptEvenWhenItCannotFit(t *testing.T) {
 	}
 	wantIn(t, r.cited(out.Result.Details.Archive), "answer 2")
 }
+
+func TestRoomIsLeftForRepairs(t *testing.T) {
+	down := janitor.Summarize(says("", errors.New("overloaded")).summarize)
+	for name, c := range map[string]struct {
+		strategy janitor.Strategy
+		reserve  int
+	}{"the summariser is down": {down, 100}, "the reply sets the trigger": {janitor.Trim(), 400}} {
+		for spare := range 20 {
+			h := chat(5)
+			in := janitor.Input{History: h, Reserve: c.reserve, Fixed: 1000 - c.reserve - total(h) - spare}
+			if out := newRig(t, janitor.Config{Strategy: c.strategy}).run(in); total(out.History) > total(h)-20 {
+				t.Errorf("%s: with %d tokens to spare, got %+v", name, spare, out.Result)
+			}
+		}
+	}
+}
+
+func TestTheLastStepDoesNotLeaveForTheMarginAlone(t *testing.T) {
+	h := append(loop(0), message.Assistant("", message.CallPart("w", "write", message.JSON(filler("text", 800)))), message.ToolResult("w", "ok"))
+	if out := newRig(t, janitor.Config{}).run(janitor.Input{History: h, Fixed: 1000 - total(h)}); !same(out.History, h) {
+		t.Errorf("got %v", out.History)
+	}
+}

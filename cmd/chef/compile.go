@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/contextchef/contextchef/chef"
+	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/cmd/chef/internal/show"
 )
 
@@ -59,15 +60,28 @@ func (o *options) compile(cmd *cobra.Command, args []string) (err error) {
 
 func reportChanges(cmd *cobra.Command, p chef.Payload) {
 	repairs, losses := p.Changes()
-	for _, change := range repairs {
-		report(cmd, "repaired %v", change)
-	}
-	for _, change := range losses {
-		report(cmd, "left out %v", change)
-	}
+	reportEach(cmd, "repaired", repairs)
+	reportEach(cmd, "left out", losses)
 	header := p.Header()
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		report(cmd, "send this body with the header %s: %s", name, strings.Join(header[name], ","))
+	}
+}
+
+// reportEach lists changes, but only the first few of each rule.
+func reportEach(cmd *cobra.Command, verb string, changes []target.Change) {
+	const shown = 3
+	all, seen := map[string]int{}, map[string]int{}
+	for _, change := range changes {
+		all[change.Rule]++
+	}
+	for _, change := range changes {
+		switch seen[change.Rule]++; {
+		case seen[change.Rule] <= shown || all[change.Rule] == shown+1:
+			report(cmd, "%s %v", verb, change)
+		case seen[change.Rule] == shown+1:
+			report(cmd, "%s %s more [%s]; --meta lists them all", verb, show.Number(all[change.Rule]-shown), change.Rule)
+		}
 	}
 }
 

@@ -163,3 +163,20 @@ func TestCount(t *testing.T) {
 	contains(t, succeed(t, `[{"role":"user","content":"hello world"}]`, "count", "-", "--model", "gpt-4o", "--json").out, `"total": 9,`)
 	contains(t, succeed(t, "", "count", sample, "--model", "claude-sonnet-4-5", "--json").out, `"tokenizer": "claude"`)
 }
+
+func TestARepeatedRepairIsReportedBriefly(t *testing.T) {
+	r := succeed(t, "", "compile", sample, "--to", "gemini", "--model", "gemini-3.6-flash")
+	if contains(t, r.err, "repaired messages[2]", "25 more [gemini/signature-required]"); strings.Count(r.err, "\n") != 4 {
+		t.Errorf("want three repairs and a count:\n%s", r.err)
+	}
+}
+
+func TestRoomIsMadeForRepairs(t *testing.T) {
+	const turn = `{"role":"user","content":"List it."}
+{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"ls","arguments":"{}"}}]}
+`
+	// The answers that repair gives to these calls are larger than the history itself.
+	history := strings.Repeat(turn, 100) + `{"role":"user","content":"Never mind."}`
+	repaired := parse[tally](t, succeed(t, history, "count", "-", "--json").out).Total
+	succeed(t, history, "compile", "-", "--max-output", "4000", "--window", strconv.Itoa(4000+repaired-1))
+}

@@ -97,8 +97,8 @@ func (c *compiler) compile(ctx context.Context, req target.Request) (p chef.Payl
 		})
 	}
 	p, err = cook.Compile(ctx, c.provider, c.options...)
-	if _, large := errors.AsType[*chef.TooLargeError](err); large && len(c.inject) > 0 {
-		// Injections come after overflow, so only a second compile makes room for them.
+	if _, large := errors.AsType[*chef.TooLargeError](err); large {
+		// Injections and repairs come after overflow, so only a second compile makes room for them.
 		return cook.Compile(ctx, c.provider, c.options...)
 	}
 	return p, err

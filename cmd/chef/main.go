@@ -23,12 +23,20 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/contextchef/contextchef/cmd/chef/internal/show"
 )
 
-func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() { os.Exit(process()) }
+
+// process runs the command on the process's own arguments and streams.
+func process() int {
+	// A failure of Redis comes back as an error, which its client would also log.
+	logging.Disable()
+	return run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
 
 // run is the whole command. It returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -37,6 +45,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addBuiltins(root)
 	if len(args) == 0 {
 		fmt.Fprint(stderr, root.Long, "\n\n", root.UsageString())
 		return 2
@@ -75,6 +84,27 @@ Exit status: 0 done, 1 bad input or broken rules, 2 wrong usage.`,
 	}
 	root.AddCommand(newCompile(), newCount(), newLint(), newReplay())
 	return root
+}
+
+// addBuiltins adds cobra's help and completion commands, which by themselves
+// answer wrong usage with help and a status of 0.
+func addBuiltins(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.Args = cobra.ArbitraryArgs
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return errors.New("completion needs one of bash, zsh, fish or powershell")
+			}
+		}
+	}
 }
 
 func version() string {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -25,7 +24,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) == "" {
 		os.Exit(m.Run())
 	}
-	status := run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	status := process()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	fmt.Fprint(os.Stderr, "\n", stats.TotalAlloc)
@@ -118,6 +117,10 @@ func TestFailures(t *testing.T) {
 	}{
 		{"", "", "Usage:", 2},
 		{"compiel", "", "compile", 2},
+		{"help compiel", "", "compile", 2},
+		{"completion", "", "bash, zsh", 2},
+		{"completion ksh", "", "bash, zsh", 2},
+		{"compile - --cache off --cache-ttl 1h", "", "--cache-ttl", 2},
 		{"compile", "", "needs a FILE", 2},
 		{"lint", "", "needs a FILE", 2},
 		{"count a b", "", "one FILE", 2},

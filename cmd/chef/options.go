@@ -48,6 +48,8 @@ func (o *options) check(path string, outputs ...string) error {
 		return errors.New("--session needs --store, since nothing else outlives the command")
 	case strings.Contains(o.store, "://") && !isRedis(o.store):
 		return errors.New("--store takes a folder, or a redis:// or rediss:// URL")
+	case o.cache == "off" && o.cacheTTL != "":
+		return errors.New("--cache-ttl is the lifetime of markers that --cache off does not place")
 	case o.state == input.Stdin && path == input.Stdin:
 		return errors.New("FILE and --state cannot both be standard input")
 	}
