@@ -152,6 +152,7 @@ slots:
     doc: Sees the payload before the compile commits.
     fields: [*payload]
 
+# `outside` marks an event that no compile raises, so its handlers may compile.
 events:
   - name: compile:start
     doc: Fires first, once per call, even if the context is already cancelled.
@@ -187,6 +188,7 @@ events:
 
   - name: pruner:tool-blocked
     doc: Fires when CheckToolCall refuses a blocked tool.
+    outside: true
     fields:
       - {name: Name, type: string, doc: The tool's name.}
 

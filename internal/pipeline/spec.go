@@ -57,8 +57,10 @@ type Slot struct {
 
 // Event is something that handlers can observe.
 type Event struct {
-	Decl   `yaml:",inline"`
-	Fields []Field `yaml:"fields"`
+	Decl `yaml:",inline"`
+	// Outside says that no compile raises the event.
+	Outside bool    `yaml:"outside"`
+	Fields  []Field `yaml:"fields"`
 }
 
 // Alias is a deprecated field of Config that stands for a slot's handler.

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// index knows a package's functions, and what its variables are set to.
+type index struct {
+	info  *types.Info
+	funcs map[*types.Func]*ast.FuncDecl
+	// values has an element for each assignment, nil where the value is not one expression.
+	values map[types.Object][]ast.Expr
+}
+
+func (v *vet) index() *index {
+	x := &index{info: v.TypesInfo, funcs: map[*types.Func]*ast.FuncDecl{}, values: map[types.Object][]ast.Expr{}}
+	set := func(left ast.Expr, right []ast.Expr, i, of int) {
+		var value ast.Expr
+		if len(right) == of {
+			value = right[i]
+		}
+		if obj := v.object(left); obj != nil {
+			x.values[obj] = append(x.values[obj], value)
+		}
+	}
+	for cur := range v.root.Preorder() {
+		switch n := cur.Node().(type) {
+		case *ast.FuncDecl:
+			if f, ok := x.info.Defs[n.Name].(*types.Func); ok && n.Body != nil {
+				x.funcs[f] = n
+			}
+		case *ast.Field:
+			for _, name := range n.Names {
+				set(name, nil, 0, 1)
+			}
+		case *ast.AssignStmt:
+			for i, left := range n.Lhs {
+				set(left, n.Rhs, i, len(n.Lhs))
+			}
+		case *ast.ValueSpec:
+			for i, name := range n.Names {
+				if len(n.Values) > 0 {
+					set(name, n.Values, i, len(n.Names))
+				}
+			}
+		}
+	}
+	return x
+}
+
+// value returns what the variable e is set to, if it is set once.
+func (x *index) value(e ast.Expr) ast.Expr {
+	if id, ok := e.(*ast.Ident); ok {
+		// A value that mentions its own variable, or a later one, could lead in a circle.
+		if values := x.values[x.info.ObjectOf(id)]; len(values) == 1 && values[0] != nil && values[0].End() <= id.Pos() {
+			return values[0]
+		}
+	}
+	return nil
+}
+
+// follow returns the expression that e stands for.
+func (x *index) follow(e ast.Expr) ast.Expr {
+	e = ast.Unparen(e)
+	if value := x.value(e); value != nil {
+		return x.follow(value)
+	}
+	return e
+}
+
+func (x *index) params(t *ast.FuncType) (list []types.Object) {
+	for _, field := range t.Params.List {
+		for _, name := range field.Names {
+			list = append(list, x.info.Defs[name])
+		}
+	}
+	return list
+}
+
+// place is a variable, or a field reached from one. The zero place is unknown.
+type place struct {
+	root   types.Object
+	fields string // the index of each field, followed by a dot
+}
+
+func (p place) field(indexes []int) place {
+	for _, i := range indexes {
+		p.fields += fmt.Sprint(i, ".")
+	}
+	return p
+}
+
+// place returns where the value of e lives. A variable that is set more than once
+// may hold different chefs, so it is unknown.
+func (x *index) place(e ast.Expr) place {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		if origin := x.place(x.value(e)); origin.root != nil {
+			return origin
+		}
+		if obj := x.info.ObjectOf(e); len(x.values[obj]) <= 1 {
+			return place{root: obj}
+		}
+	case *ast.SelectorExpr:
+		if s := x.info.Selections[e]; s != nil {
+			return x.place(e.X).field(s.Index())
+		}
+		return x.place(e.Sel)
+	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			return x.place(e.X)
+		}
+	}
+	return place{}
+}
+
+// receiver returns the place of the value that has the method, which may be embedded.
+func (x *index) receiver(method *ast.SelectorExpr) place {
+	path := x.info.Selections[method].Index()
+	return x.place(method.X).field(path[:len(path)-1])
+}
