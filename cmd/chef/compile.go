@@ -61,7 +61,7 @@ func (o *options) compile(cmd *cobra.Command, args []string) (err error) {
 func reportChanges(cmd *cobra.Command, p chef.Payload) {
 	repairs, losses := p.Changes()
 	reportEach(cmd, "repaired", repairs)
-	reportEach(cmd, "left out", losses)
+	reportEach(cmd, "lost", losses)
 	header := p.Header()
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		report(cmd, "send this body with the header %s: %s", name, strings.Join(header[name], ","))

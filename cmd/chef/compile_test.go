@@ -31,15 +31,16 @@ func TestValidBodyComesBackAsItCame(t *testing.T) {
 
 func TestOnlyCountingLoadsTheVocabulary(t *testing.T) {
 	allocated := func(args ...string) int {
-		reports := spawn(t, "", args...).err
-		n, err := strconv.Atoi(reports[strings.LastIndex(reports, "\n")+1:])
-		if err != nil {
-			t.Fatal(err)
+		r := spawn(t, "", args...)
+		n, err := strconv.Atoi(r.err[strings.LastIndex(r.err, "\n")+1:])
+		if err != nil || r.status != 0 {
+			t.Fatal(r.err, err)
 		}
 		return n
 	}
 	counting := allocated("count", sample)
-	for _, args := range [][]string{{"compile", sample}, {"compile", sample, "--to", "anthropic", "--inject", "x"}, {"lint", sample}} {
+	for _, args := range [][]string{{"compile", sample}, {"compile", sample, "--to", "anthropic", "--inject", "x"}, {"lint", sample},
+		{"compile", sample, "--to", "gemini", "--store", t.TempDir(), "--session", "s"}, {"--version"}} {
 		if n := allocated(args...); n > counting/2 {
 			t.Errorf("chef %q allocates %d bytes, and count %d", args, n, counting)
 		}
@@ -49,7 +50,7 @@ func TestOnlyCountingLoadsTheVocabulary(t *testing.T) {
 func TestRepairsLossesAndDefaultsAreReported(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "meta.json")
 	r := succeed(t, unanswered, "compile", "-", "--to", "anthropic", "--meta", path)
-	contains(t, r.err, "repaired ", "left out ", "seed", "using "+gjson.Get(r.out, "model").Str)
+	contains(t, r.err, "repaired ", "lost ", "seed", "using "+gjson.Get(r.out, "model").Str)
 	m := parse[meta](t, readFile(t, path))
 	if len(m.Repairs) == 0 || len(m.Losses) == 0 || m.Tokens.Total == 0 || m.Path != "/v1/messages" {
 		t.Errorf("meta: %+v", m)

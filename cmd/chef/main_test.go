@@ -51,17 +51,17 @@ func succeed(t *testing.T, stdin string, args ...string) result {
 	return r
 }
 
-// spawn is succeed in a process of its own.
+// spawn is invoke in a process of its own.
 func spawn(t *testing.T, stdin string, args ...string) result {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	var errs strings.Builder
 	cmd.Env, cmd.Stdin, cmd.Stderr = append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0"), strings.NewReader(stdin), &errs
 	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("chef %q: %v\n%s", args, err, &errs)
+	if cmd.ProcessState == nil {
+		t.Fatalf("chef %q: %v", args, err)
 	}
-	return result{out: string(out), err: errs.String()}
+	return result{string(out), errs.String(), cmd.ProcessState.ExitCode()}
 }
 
 func parse[T any](t *testing.T, text string) (v T) {

@@ -110,17 +110,18 @@ func TestProcessesOnRedisGiveTheSameBytesAsOne(t *testing.T) {
 	for i, turn := range one.Turns {
 		request := fmt.Sprintf(`{"model":"gpt-4o","messages":[%s],"tools":%s}`, strings.Join(lines[:turn.Messages], ","), gjson.Get(text, "tools").Raw)
 		// This process takes most turns, as a new one must load the vocabulary.
-		compile := succeed
+		compile := invoke
 		if turn.Compacted || i > 0 && one.Turns[i-1].Compacted {
 			compile = spawn
 		}
-		got := compile(t, request, append([]string{"compile", "-", "--store", redis.URL, "--session", "shared"}, flags...)...).out
-		if got != readFile(t, bodies, fmt.Sprintf("%04d.json", turn.Request)) {
-			t.Fatalf("request %d differs", turn.Request)
+		got := compile(t, request, append([]string{"compile", "-", "--store", redis.URL, "--session", "shared"}, flags...)...)
+		if got.out != readFile(t, bodies, fmt.Sprintf("%04d.json", turn.Request)) {
+			t.Fatalf("request %d differs: %s", turn.Request, got.err)
 		}
 	}
 	redis.Stop()
-	if r := invoke(t, "", "compile", sample, "--store", redis.URL+"?max_retries=-1", "--session", "shared"); r.status != 1 || r.out != "" {
+	// The lines are the error and the test's count of allocations.
+	if r := spawn(t, "", "compile", sample, "--store", redis.URL+"?max_retries=-1", "--session", "shared"); r.status != 1 || r.out != "" || strings.Count(r.err, "\n") != 2 {
 		t.Errorf("with the server down: %+v", r)
 	}
 }

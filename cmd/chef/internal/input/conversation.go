@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -47,22 +48,23 @@ func isLines(text []byte) bool {
 	if bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{")) && gjson.ValidBytes(first) {
 		return true
 	}
-	isMessage := false
-	for key := range gjson.ParseBytes(text).ForEach {
-		switch key.Str {
-		case "model", "messages", "input", "contents":
-			return false
-		case "role", "parts", "type":
-			isMessage = true
+	return !hasKey(text, "model", "messages", "input", "contents") && hasKey(text, "role", "parts", "type")
+}
+
+// hasKey reports whether the object that opens text has one of the keys.
+func hasKey(text []byte, keys ...string) bool {
+	for key := range gjson.Parse(view(text)).ForEach {
+		if slices.Contains(keys, key.Str) {
+			return true
 		}
 	}
-	return isMessage
+	return false
 }
 
 // gather joins a run of JSON values into an array. A value may span lines, as in
 // the output of jq.
 func gather(text []byte) (array []byte, lines []int, err error) {
-	array = append(make([]byte, 0, len(text)+2), '[')
+	array = []byte{'['}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	for line, counted := 1, 0; ; {
 		start := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n"))
@@ -74,6 +76,8 @@ func gather(text []byte) (array []byte, lines []int, err error) {
 			return array, lines, nil
 		case err != nil:
 			return nil, nil, fmt.Errorf("line %d: malformed JSON: %w", line, err)
+		case hasKey(value, "messages", "contents") || hasKey(value, "model") && hasKey(value, "input"):
+			return nil, nil, fmt.Errorf("line %d: want a message, found a whole request; give one request at a time", line)
 		}
 		array, lines = append(append(array, value...), ','), append(lines, line)
 		if err := limits.CheckMessages(len(lines)); err != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"unsafe"
 
 	"github.com/contextchef/contextchef/internal/limits"
 	"github.com/contextchef/contextchef/internal/textfile"
@@ -33,18 +34,12 @@ func read(path string, stdin io.Reader) (text []byte, err error) {
 			err = inner.Err
 		}
 	}()
-	if path != Stdin {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		if info, err := f.Stat(); err == nil && info.Size() > limits.Bytes {
-			return nil, limits.CheckSize(int(info.Size()))
-		}
-		stdin = f
+	if path == Stdin {
+		text, err = limits.ReadAll(stdin)
+	} else {
+		text, err = readFile(path)
 	}
-	if text, err = limits.ReadAll(stdin); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if text, err = textfile.Decode(text); err != nil {
@@ -56,14 +51,44 @@ func read(path string, stdin io.Reader) (text []byte, err error) {
 	if at := bytes.IndexByte(text, 0); at >= 0 {
 		return nil, fmt.Errorf("line %d: a NUL byte, which JSON never holds; save the file as UTF-8", lineAt(text, at))
 	}
-	return text, limits.CheckDepth(string(text))
+	return text, limits.CheckDepth(view(text))
 }
 
+// readFile reads a file of known size into just that much memory.
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return limits.ReadAll(f)
+	}
+	if err := limits.CheckSize(int(min(info.Size(), limits.Bytes+1))); err != nil {
+		return nil, err
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(f, limits.Bytes+1)); err != nil {
+		return nil, err
+	}
+	return buf.Bytes(), limits.CheckSize(buf.Len())
+}
+
+// view returns text as a string without a copy. Nothing writes to text once it is read.
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
 func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+
+// maxState is more than any window holds. A state grows manyfold as XML.
+const maxState = 16 << 20
 
 // State reads a file that holds one JSON value.
 func State(path string, stdin io.Reader) (state json.RawMessage, err error) {
 	text, err := read(path, stdin)
+	if len(text) > maxState {
+		err = fmt.Errorf("%w: a state may have %d MiB", limits.ErrExceeded, maxState>>20)
+	}
 	if err == nil {
 		err = json.Unmarshal(text, &state)
 	}

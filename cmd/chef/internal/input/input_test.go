@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -35,9 +36,18 @@ func TestSpellings(t *testing.T) {
 	}
 }
 
-type spaces struct{}
-
-func (spaces) Read(p []byte) (int, error) { return copy(p, strings.Repeat(" ", len(p))), nil }
+func TestAFilePastTheLimitIsNotRead(t *testing.T) {
+	f, err := os.CreateTemp(t.TempDir(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(f.Truncate(limits.Bytes+1), f.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := input.Read(f.Name(), nil); err == nil || !strings.Contains(err.Error(), "larger than 128 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestErrorsNameTheCause(t *testing.T) {
 	const line = "{\"role\":\"user\"}\n"
@@ -47,10 +57,10 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"line 3: malformed":      strings.NewReader(line + "\n{\"role\":\"us\n" + line),
 		"line 2: malformed":      strings.NewReader(line + "{\"role\":"),
 		"line 2: encoding":       strings.NewReader(line + "{\"role\":\"caf\xe9\"}"),
+		"line 1: want a message": strings.NewReader(strings.Repeat("{\"messages\":[]}\n", 2)),
 		"line 1: a NUL":          strings.NewReader("{\x00}\x00"),
 		fmt.Sprint(limits.Depth): strings.NewReader(strings.Repeat("[", limits.Depth+1)),
 		"messages":               strings.NewReader(strings.Repeat("{}\n", limits.Messages+1)),
-		"MiB":                    spaces{},
 	} {
 		if _, err := input.Read("-", in); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "standard input: ") {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -58,5 +68,11 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 	if _, err := input.State("-", strings.NewReader("{\n\"a\": 1,\n}")); err == nil || !strings.Contains(err.Error(), "line 3") {
 		t.Errorf("state: got %v, want line 3", err)
+	}
+}
+
+func TestAStateHasALowerLimit(t *testing.T) {
+	if _, err := input.State("-", strings.NewReader(strings.Repeat("1", 16<<20+1))); !errors.Is(err, limits.ErrExceeded) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -21,6 +21,7 @@ var source string
 const (
 	fullWidth, fullHeight = 1060, 290
 	halfWidth, halfHeight = 504, 200
+	thinnest              = 0.25
 )
 
 // stacking lists the sections from the bottom of the chart, as they stand in a request.
@@ -41,13 +42,13 @@ func Write(w io.Writer, name string, r replay.Report) error {
 	}{r, name, sizes(r), cache(r), costs(r)})
 }
 
-// stack draws one band on top of the last, unless it is empty.
+// stack draws one band on top of the last, unless it is too thin to see.
 func stack(c *chart, r replay.Report, top []float64, label, class string, value func(replay.Turn) float64) []float64 {
 	next := slices.Clone(top)
 	for i, t := range r.Turns {
 		next[i] += value(t)
 	}
-	if !slices.Equal(top, next) {
+	if !slices.EqualFunc(top, next, func(a, b float64) bool { return c.y(a)-c.y(b) < thinnest }) {
 		c.area(label, class, top, next)
 	}
 	return next
