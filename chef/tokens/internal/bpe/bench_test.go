@@ -3,6 +3,8 @@ package bpe_test
 import (
 	"math/rand/v2"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,8 +26,19 @@ func conversation(tb testing.TB) (texts []string) {
 	return texts
 }
 
+// shuffleWords returns new texts, each with the words of one text in another order.
+func shuffleWords(r *rand.Rand, texts []string) (out []string) {
+	for _, text := range texts {
+		words := strings.Split(text, " ")
+		r.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
+		out = append(out, strings.Join(words, " "))
+	}
+	return out
+}
+
 // BenchmarkCount times tiktoken-go and Count by turns on the same texts, and
-// reports how many times faster Count is.
+// reports how many times faster Count is. Before each turn, Count forgets all
+// but the texts that the case has seen.
 func BenchmarkCount(b *testing.B) {
 	r := rand.New(rand.NewPCG(4, 4))
 	var words, han []string
@@ -34,39 +47,46 @@ func BenchmarkCount(b *testing.B) {
 		han = append(han, runes(r, '一', '龥', 3+r.IntN(12)))
 	}
 	session := conversation(b)
+	half := len(session) / 2
 	for _, e := range encodings() {
 		for _, c := range []struct {
-			name   string
-			texts  []string
-			forget func()
+			name        string
+			seen, texts []string
 		}{
-			{"cold", session, e.Forget},
-			{"words-seen", session, e.ForgetTexts},
-			{"texts-seen", session, func() {}},
-			{"cold-random-words", []string{strings.Join(words, " ")}, e.Forget},
-			{"cold-random-han", []string{strings.Join(han, "。")}, e.Forget},
+			{"never-seen", nil, session},
+			{"first-half-seen", session[:half], session[half:]},
+			{"words-seen", session, shuffleWords(r, session)},
+			{"texts-seen", session, session},
+			{"random-words", nil, []string{strings.Join(words, " ")}},
+			{"random-han", nil, []string{strings.Join(han, "。")}},
 		} {
 			b.Run(e.name+"/"+c.name, func(b *testing.B) {
 				oracle := func(s string) int { return len(e.oracle.EncodeOrdinary(s)) }
-				timed(c.texts, e.Count)
-				var ours, theirs time.Duration
+				var ours, theirs []time.Duration
 				for b.Loop() {
 					want, base := timed(c.texts, oracle)
-					c.forget()
+					e.Forget()
+					timed(c.seen, e.Count)
 					got, took := timed(c.texts, e.Count)
 					if got != want {
 						b.Fatalf("%d tokens, tiktoken-go has %d", got, want)
 					}
-					ours, theirs = ours+took, theirs+base
+					ours, theirs = append(ours, took), append(theirs, base)
 				}
-				b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
-				b.ReportMetric(float64(theirs)/float64(ours), "x-tiktoken")
+				b.ReportMetric(median(ours), "ns/op")
+				b.ReportMetric(median(theirs)/median(ours), "x-tiktoken")
 			})
 		}
 	}
 }
 
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2])
+}
+
 func timed(texts []string, count func(string) int) (total int, took time.Duration) {
+	runtime.GC() // Neither side pays for the other's garbage.
 	start := time.Now()
 	for _, text := range texts {
 		total += count(text)

@@ -2,7 +2,8 @@
 //
 // Nearly all of tiktoken-go's time goes to the regular expression that cuts text
 // into pieces. This package makes the same cuts with a scanner, has tiktoken-go
-// merge each distinct piece once, and remembers the counts.
+// merge each distinct piece once, and remembers the counts of pieces, of the
+// words that they make up and of whole texts.
 package bpe
 
 import (
@@ -21,7 +22,8 @@ type Encoding struct {
 	once  sync.Once
 	vocab *vocabulary
 
-	pieces, texts *tally.Table
+	// A text is cut into words, and a word into pieces.
+	texts, words, pieces *tally.Table
 }
 
 // OpenAI's encodings.
@@ -34,7 +36,8 @@ var (
 const shortText = 16
 
 func (e *Encoding) load() {
-	e.vocab, e.pieces, e.texts = loadVocabulary(e.file), new(tally.Table), new(tally.Table)
+	e.vocab = loadVocabulary(e.file)
+	e.texts, e.words, e.pieces = new(tally.Table), new(tally.Table), new(tally.Table)
 }
 
 // Count returns the number of tokens in text. Special-token text is ordinary,
@@ -57,6 +60,21 @@ func (e *Encoding) Count(text string) int {
 }
 
 func (e *Encoding) count(text string) int {
+	total := 0
+	for start, end := 0, 0; start < len(text); start = end {
+		end = nextWord(text, start)
+		key := tally.Piece(text, start, end)
+		n := e.words.Get(key)
+		if n == 0 {
+			n = e.countPieces(text[start:end])
+			e.words.Put(key, n)
+		}
+		total += n
+	}
+	return total
+}
+
+func (e *Encoding) countPieces(text string) int {
 	total := 0
 	for start, end := 0, 0; start < len(text); start = end {
 		if end = cutPlainWord(text, start); end == start {

@@ -1,6 +1,7 @@
 package bpe
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -79,6 +80,24 @@ func skip(s string, i int, set class) int {
 		i = next
 	}
 	return i
+}
+
+// nextWord returns the first space after start that follows a visible ASCII
+// character, or the end of s. No piece spans such a place or depends on what
+// lies across it, so the text on each side can be counted alone.
+func nextWord(s string, start int) int {
+	for i := start + 1; ; {
+		n := strings.IndexByte(s[i:], ' ')
+		if n < 0 {
+			return len(s)
+		}
+		if i += n; s[i-1]-'!' <= '~'-'!' {
+			return i
+		}
+		for i < len(s) && s[i] == ' ' {
+			i++
+		}
+	}
 }
 
 // cutPlainWord is cut for the commonest piece, on which both encodings agree:

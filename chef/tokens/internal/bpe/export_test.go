@@ -1,14 +1,10 @@
 package bpe
 
-// ForgetTexts empties the cache of whole texts.
-func (e *Encoding) ForgetTexts() {
+// Forget empties the caches.
+func (e *Encoding) Forget() {
 	e.once.Do(e.load)
 	e.texts.Clear()
-}
-
-// Forget empties both caches.
-func (e *Encoding) Forget() {
-	e.ForgetTexts()
+	e.words.Clear()
 	e.pieces.Clear()
 }
 
