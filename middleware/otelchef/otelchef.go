@@ -32,7 +32,8 @@ type Config struct {
 	RecordText bool
 }
 
-// Telemetry holds the tracer and the instruments. One serves every chef.
+// Telemetry holds the tracer and the instruments. One serves every chef. Make it
+// with [New].
 type Telemetry struct {
 	recordText           bool
 	tracer               trace.Tracer

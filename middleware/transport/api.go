@@ -1,9 +1,14 @@
 package transport
 
 import (
+	"bytes"
+	"context"
+	"fmt"
 	"net/http"
 	"path"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/contextchef/contextchef/adapters"
 	"github.com/contextchef/contextchef/chef/target"
@@ -40,17 +45,41 @@ func recognise(req *http.Request) (api, bool) {
 	return api{provider: adapters.Gemini{Model: model}, model: model, streams: streams}, streams || method == "generateContent"
 }
 
-// adapter returns the target for x's request. A body without a model, as for an
-// Azure deployment, is not given the adapter's default.
+// adapter returns the target for x's request.
 func (x *exchange) adapter(params map[string]any) target.Adapter {
+	var to target.Adapter
 	named := func(p *target.Profile) { p.Model = x.info.Model }
 	switch x.info.Format {
 	case target.OpenAI:
-		return adapters.OpenAI{Params: params, Override: named}
+		to = adapters.OpenAI{Params: params, Override: named}
 	case target.OpenAIResponses:
-		return adapters.OpenAIResponses{Params: params, Override: named}
+		to = adapters.OpenAIResponses{Params: params, Override: named}
 	case target.Anthropic:
-		return adapters.Anthropic{Params: params, Override: named}
+		to = adapters.Anthropic{Params: params, Override: named}
+	default:
+		to = adapters.Gemini{Model: x.api.model, Params: params}
 	}
-	return adapters.Gemini{Model: x.api.model, Params: params}
+	if x.info.Model == "" {
+		return nameless{to}
+	}
+	return to
+}
+
+// nameless is for a server that knows the model itself, as an Azure deployment does.
+// It keeps a body that came without one from gaining one.
+type nameless struct{ target.Adapter }
+
+func (n nameless) Encode(ctx context.Context, req target.Request) (target.Encoded, error) {
+	out, err := n.Adapter.Encode(ctx, req)
+	if err != nil {
+		return out, err
+	}
+	body := []byte("{")
+	for key, value := range gjson.ParseBytes(out.Body).ForEach {
+		if key.Str != "model" {
+			body = fmt.Appendf(body, "%s:%s,", key.Raw, value.Raw)
+		}
+	}
+	out.Body = append(bytes.TrimSuffix(body, []byte(",")), '}')
+	return out, nil
 }

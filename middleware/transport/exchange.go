@@ -21,7 +21,7 @@ type exchange struct {
 	next    func(*http.Request) (*http.Response, error)
 	info    Request
 	caller  caller
-	body    []byte
+	body    []byte // valid until run returns
 	request target.Request
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/limits"
@@ -27,7 +28,11 @@ func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 // peek reads body to its end or until it is past limit. The returned body gives
 // all that the original would have, its error included.
 func peek(body io.ReadCloser, size, limit int64) (data []byte, again io.ReadCloser, err error) {
-	buf := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), limit)+bytes.MinRead))
+	return peekInto(new(bytes.Buffer), body, size, limit)
+}
+
+func peekInto(buf *bytes.Buffer, body io.ReadCloser, size, limit int64) (data []byte, again io.ReadCloser, err error) {
+	buf.Grow(int(min(max(size, 0), limit)) + bytes.MinRead)
 	rest := io.Reader(body)
 	if _, err = buf.ReadFrom(io.LimitReader(body, limit+1)); err != nil {
 		rest = failingReader{err}
@@ -43,9 +48,22 @@ func compressed(h http.Header) bool {
 	return encoding != "" && !strings.EqualFold(encoding, "identity")
 }
 
-// readBody returns the body, or why it is not one to compile, and a request that
-// sends it unchanged. That request is nil if reading failed.
-func readBody(req *http.Request) (body []byte, unchanged *http.Request, err error) {
+// buffers holds requests while they are compiled, since a long history comes again on
+// every turn.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+const maxPooled = 8 << 20
+
+func recycle(buf *bytes.Buffer) {
+	if buf.Cap() <= maxPooled {
+		buf.Reset()
+		buffers.Put(buf)
+	}
+}
+
+// readBody returns the body, which is in buf, or why it is not one to compile, and a
+// request that sends it unchanged. That request is nil if reading failed.
+func readBody(buf *bytes.Buffer, req *http.Request) (body []byte, unchanged *http.Request, err error) {
 	if compressed(req.Header) {
 		return nil, req, errors.New("the body is compressed")
 	}
@@ -53,7 +71,7 @@ func readBody(req *http.Request) (body []byte, unchanged *http.Request, err erro
 		return nil, req, err
 	}
 	unchanged = req.WithContext(req.Context())
-	if body, unchanged.Body, err = peek(req.Body, req.ContentLength, limits.Bytes); err != nil {
+	if body, unchanged.Body, err = peekInto(buf, req.Body, req.ContentLength, limits.Bytes); err != nil {
 		return nil, nil, fmt.Errorf("transport: read the request: %w", errors.Join(err, unchanged.Body.Close()))
 	}
 	return body, unchanged, limits.CheckSize(len(body))

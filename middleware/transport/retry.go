@@ -80,7 +80,7 @@ type failures struct {
 }
 
 func (fs *failures) keep(x *exchange, c *compiled) {
-	f := &failure{caller: x.caller, session: x.info.Session, body: x.body, envelope: envelope(x.info.HTTP), compiled: c, release: x.t.release}
+	f := &failure{caller: x.caller, session: x.info.Session, body: bytes.Clone(x.body), envelope: envelope(x.info.HTTP), compiled: c, release: x.t.release}
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	for len(fs.list) >= keepCount || len(fs.list) > 0 && fs.bytes+len(f.body) > keepBytes {

@@ -8,6 +8,7 @@
 package transport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -28,13 +29,15 @@ type Config struct {
 	// fills in what it leaves empty: Session from [WithSession], Logger, a Store
 	// in memory that forgets idle sessions, and Cache, which is on.
 	//
-	// Without a session, summaries are found again by what they replaced, and
-	// memory is the request's own unless Memory.Scope names an owner.
+	// Without a session, summaries are found again by what they replaced. Unless
+	// Memory.Scope names an owner, memory is then the request's own; with a
+	// session it is shared by all sessions on the store.
 	Configure func(Request) (chef.Config, error)
 	// Prepare gets the chef with the request loaded, to set state and add
 	// handlers. It runs again, on a new chef, if the prompt proves too long.
 	Prepare func(Request, *chef.Chef) error
-	// OnUsage gets the usage that a reply reports, and the request it answers.
+	// OnUsage gets the usage that a reply reports, and the request it answers. For
+	// a stream it runs in the Read or Close that ends it.
 	OnUsage func(context.Context, chef.Payload, target.Usage)
 	// RefuseUnread fails a request to one of the four APIs whose body is
 	// compressed, over the size limit or not understood. By default it is sent as
@@ -52,14 +55,16 @@ type Request struct {
 	HTTP *http.Request
 	// Format is one of the names in package target, such as [target.Anthropic].
 	Format string
-	Model  string
+	// Model is from the body or, for Gemini, the URL. It is empty if neither has one.
+	Model string
 	// Session is the id given to [WithSession], or empty.
 	Session string
 }
 
 type sessionKey struct{}
 
-// WithSession returns a context whose requests belong to the conversation id.
+// WithSession returns a context whose requests belong to the conversation id. The id
+// must be unique across users: the transport does not tell them apart by credential.
 func WithSession(ctx context.Context, id string) context.Context {
 	return context.WithValue(ctx, sessionKey{}, id)
 }
@@ -94,7 +99,8 @@ func (t *Transport) Middleware(req *http.Request, next func(*http.Request) (*htt
 	if !ok || req.Context().Value(exchangeKey{}) != nil {
 		return next(req)
 	}
-	body, unchanged, err := readBody(req)
+	buf := buffers.Get().(*bytes.Buffer)
+	body, unchanged, err := readBody(buf, req)
 	if unchanged == nil {
 		return nil, err
 	}
@@ -111,6 +117,7 @@ func (t *Transport) Middleware(req *http.Request, next func(*http.Request) (*htt
 		t.logger().WarnContext(req.Context(), "transport: a request is sent as it is, since its body cannot be read", "format", api.provider.Format(), "error", err)
 		return next(unchanged)
 	}
+	defer recycle(buf) // not earlier: net/http may still read a body after its reply
 	x.info = Request{HTTP: req.Clone(req.Context()), Format: api.provider.Format(), Model: cmp.Or(api.model, x.request.Settings.Model)}
 	x.info.HTTP.Body, x.info.HTTP.GetBody = http.NoBody, nil
 	x.info.Session, _ = req.Context().Value(sessionKey{}).(string)
