@@ -166,9 +166,9 @@ type StartHandler func(ctx context.Context, in StartInput) (StartOutput, error)
 // StartMiddleware wraps the start phase.
 type StartMiddleware func(next StartHandler) StartHandler
 
-// WrapStart puts mw around the start phase and its slots. The phase checks the
-// inputs. A change made here reaches everything later, the summariser and the
-// archive included.
+// WrapStart puts mw around the start phase. The phase checks the inputs. A
+// change made here reaches everything later, the summariser and the archive
+// included.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapStart(mw StartMiddleware) Handle {
@@ -229,9 +229,8 @@ type TransformToolResultsHandler func(ctx context.Context, in TransformToolResul
 // TransformToolResultsMiddleware wraps the transform-tool-results phase.
 type TransformToolResultsMiddleware func(next TransformToolResultsHandler) TransformToolResultsHandler
 
-// WrapTransformToolResults puts mw around the transform-tool-results phase and
-// its slots. The phase passes each tool result through
-// Config.TransformToolResult.
+// WrapTransformToolResults puts mw around the transform-tool-results phase. The
+// phase passes each tool result through Config.TransformToolResult.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapTransformToolResults(mw TransformToolResultsMiddleware) Handle {
@@ -292,8 +291,8 @@ type HandoffHandler func(ctx context.Context, in HandoffInput) (HandoffOutput, e
 // HandoffMiddleware wraps the handoff phase.
 type HandoffMiddleware func(next HandoffHandler) HandoffHandler
 
-// WrapHandoff puts mw around the handoff phase and its slots. The phase decides
-// whether to tell the model that the window is about to be cut.
+// WrapHandoff puts mw around the handoff phase. The phase decides whether to
+// tell the model that the window is about to be cut.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapHandoff(mw HandoffMiddleware) Handle {
@@ -497,8 +496,8 @@ type MemoryHandler func(ctx context.Context, in MemoryInput) (MemoryOutput, erro
 // MemoryMiddleware wraps the memory phase.
 type MemoryMiddleware func(next MemoryHandler) MemoryHandler
 
-// WrapMemory puts mw around the memory phase and its slots. The phase reads the
-// live memory entries.
+// WrapMemory puts mw around the memory phase. The phase reads the live memory
+// entries.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapMemory(mw MemoryMiddleware) Handle {
@@ -556,8 +555,8 @@ type SkillHandler func(ctx context.Context, in SkillInput) (SkillOutput, error)
 // SkillMiddleware wraps the skill phase.
 type SkillMiddleware func(next SkillHandler) SkillHandler
 
-// WrapSkill puts mw around the skill phase and its slots. The phase writes the
-// active skill's block.
+// WrapSkill puts mw around the skill phase. The phase writes the active skill's
+// block.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapSkill(mw SkillMiddleware) Handle {
@@ -697,8 +696,8 @@ type TailHandler func(ctx context.Context, in TailInput) (TailOutput, error)
 // TailMiddleware wraps the tail phase.
 type TailMiddleware func(next TailHandler) TailHandler
 
-// WrapTail puts mw around the tail phase and its slots. The phase adds what
-// changes often to the end of the conversation.
+// WrapTail puts mw around the tail phase. The phase adds what changes often to
+// the end of the conversation.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapTail(mw TailMiddleware) Handle {
@@ -817,8 +816,8 @@ type AuditHandler func(ctx context.Context, in AuditInput) (AuditOutput, error)
 // AuditMiddleware wraps the audit phase.
 type AuditMiddleware func(next AuditHandler) AuditHandler
 
-// WrapAudit puts mw around the audit phase and its slots. The phase warns, once
-// a session, of a cache marker behind volatile content.
+// WrapAudit puts mw around the audit phase. The phase warns, once a session, of
+// a cache marker behind volatile content.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapAudit(mw AuditMiddleware) Handle {
@@ -876,9 +875,9 @@ type DoneHandler func(ctx context.Context, in DoneInput) (DoneOutput, error)
 // DoneMiddleware wraps the done phase.
 type DoneMiddleware func(next DoneHandler) DoneHandler
 
-// WrapDone puts mw around the done phase and its slots. The phase is the last
-// chance to change or refuse the payload. The compile commits when its
-// middleware has returned.
+// WrapDone puts mw around the done phase. The phase is the last chance to
+// change or refuse the payload. The compile commits when its middleware has
+// returned.
 //
 // The first middleware registered is outermost. [Chef.Unuse] removes it.
 func (c *Chef) WrapDone(mw DoneMiddleware) Handle {

@@ -35,9 +35,17 @@ func generate(root string) error {
 	if err != nil {
 		return err
 	}
-	files, err := render(root, data)
+	spec, err := pipeline.Parse(data)
 	if err != nil {
-		return fmt.Errorf("%s: %w", specPath, err)
+		return inSpec(err)
+	}
+	pkgs, err := load(root, spec)
+	if err != nil {
+		return err
+	}
+	files, err := render(spec, pkgs)
+	if err != nil {
+		return inSpec(err)
 	}
 	for name, text := range files {
 		path := filepath.Join(root, name)
@@ -51,14 +59,12 @@ func generate(root string) error {
 	return typeCheck(root)
 }
 
+func inSpec(err error) error { return fmt.Errorf("%s: %w", specPath, err) }
+
 // render returns the generated files by path. It writes nothing, so a wrong
 // spec leaves the tree as it was.
-func render(root string, data []byte) (map[string][]byte, error) {
-	spec, err := pipeline.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	types, err := resolve(root, spec)
+func render(spec *pipeline.Spec, pkgs loaded) (map[string][]byte, error) {
+	types, err := resolve(spec, pkgs)
 	if err != nil {
 		return nil, err
 	}

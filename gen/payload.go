@@ -3,6 +3,8 @@ package main
 import (
 	"go/token"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dave/jennifer/jen"
 
@@ -19,7 +21,7 @@ func (g generator) file(path string) *jen.File {
 	f.HeaderComment(banner)
 	f.ImportName(chefPath, "chef")
 	for name, path := range g.spec.Imports {
-		f.ImportName(path, name)
+		f.ImportName(path.Text, name)
 	}
 	return f
 }
@@ -29,15 +31,19 @@ func doc(g *jen.Group, text string) {
 	line := ""
 	for word := range strings.FieldsSeq(text) {
 		if line != "" && len(line)+len(word) > 76 {
-			g.Comment(line)
+			g.Comment("// " + line)
 			line = ""
 		}
 		line = strings.TrimSpace(line + " " + word)
 	}
-	g.Comment(line)
+	g.Comment("// " + line)
 }
 
-func lower(s string) string { return strings.ToLower(s[:1]) + s[1:] }
+// lower makes a sentence the end of another, or an exported name a private one.
+func lower[S ~string](s S) string {
+	first, size := utf8.DecodeRuneInString(string(s))
+	return string(unicode.ToLower(first)) + string(s[size:])
+}
 
 func public(f pipeline.Field) bool { return token.IsExported(f.Name.Text) }
 
@@ -54,7 +60,7 @@ func (g generator) payload(f *jen.File, name, comment string, fields []pipeline.
 	f.Type().Id(name).StructFunc(func(s *jen.Group) {
 		s.Id("_").Struct()
 		for _, field := range fields {
-			doc(s, field.Doc)
+			doc(s, string(field.Doc))
 			s.Id(field.Name.Text).Add(g.types[field.Type.Text].code)
 		}
 	})

@@ -56,7 +56,11 @@ func (g generator) phase(f *jen.File, p pipeline.Phase) {
 	doc(f.Group, fmt.Sprintf("%s wraps the %s phase.", mw, text))
 	f.Type().Id(mw).Func().Params(jen.Id("next").Id(handler)).Id(handler)
 
-	doc(f.Group, fmt.Sprintf("Wrap%s puts mw around the %s phase and its slots. The phase %s", name, text, lower(p.Doc)))
+	around := text + " phase"
+	if slices.ContainsFunc(g.spec.Slots, func(s pipeline.Slot) bool { return s.Phase.Text == text }) {
+		around += " and its slots"
+	}
+	doc(f.Group, fmt.Sprintf("Wrap%s puts mw around the %s. The phase %s", name, around, lower(p.Doc)))
 	f.Comment("")
 	doc(f.Group, "The first middleware registered is outermost. [Chef.Unuse] removes it.")
 	bare := jen.Id("step").Types(jen.Id(in), jen.Id(out))

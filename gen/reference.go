@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/internal/pipeline"
 )
@@ -12,6 +13,8 @@ type page struct{ bytes.Buffer }
 
 func (p *page) para(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
 
+func cell(doc pipeline.Doc) string { return strings.ReplaceAll(string(doc), "|", `\|`) }
+
 func (p *page) fields(owner string, fields []pipeline.Field) {
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f pipeline.Field) bool { return !public(f) })
 	if len(fields) == 0 {
@@ -19,7 +22,7 @@ func (p *page) fields(owner string, fields []pipeline.Field) {
 	}
 	fmt.Fprintf(p, "| `%s` | Type | Meaning |\n|---|---|---|\n", owner)
 	for _, f := range fields {
-		fmt.Fprintf(p, "| `%s` | `%s` | %s |\n", f.Name.Text, f.Type.Text, f.Doc)
+		fmt.Fprintf(p, "| `%s` | `%s` | %s |\n", f.Name.Text, f.Type.Text, cell(f.Doc))
 	}
 	p.WriteString("\n")
 }
@@ -70,7 +73,7 @@ func (g generator) reference() []byte {
 	p.para("These fields of `Config` are deprecated and stay. `New` registers them on their slots, so they run first and give the same bytes.")
 	p.WriteString("| Field | Slot | Meaning |\n|---|---|---|\n")
 	for _, a := range g.spec.Aliases {
-		fmt.Fprintf(&p, "| `%s` | `%s` | %s |\n", a.Name.Text, a.Slot.Text, a.Doc)
+		fmt.Fprintf(&p, "| `%s` | `%s` | %s |\n", a.Name.Text, a.Slot.Text, cell(a.Doc))
 	}
 	return p.Bytes()
 }

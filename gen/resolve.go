@@ -9,10 +9,8 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
-	"golang.org/x/tools/go/packages"
 
 	"github.com/contextchef/contextchef/internal/pipeline"
 )
@@ -67,39 +65,31 @@ func (t goType) copyable() bool {
 
 type resolver struct {
 	spec  *pipeline.Spec
-	pkgs  map[string]*packages.Package
+	pkgs  loaded
 	used  map[string]bool
 	types map[string]goType
 	errs  []error
 }
 
-// resolve looks up every type that the spec names. Package chef is ill-typed
-// while its generated files are missing or stale, so its errors are ignored and
-// only its hand-written declarations count.
-func resolve(root string, spec *pipeline.Spec) (map[string]goType, error) {
-	mode := packages.NeedName | packages.NeedTypes | packages.NeedSyntax | packages.NeedImports
-	paths := append(slices.Sorted(maps.Values(spec.Imports)), chefPath)
-	loaded, err := packages.Load(&packages.Config{Dir: root, Mode: mode}, paths...)
-	if err != nil {
-		return nil, err
-	}
-	r := &resolver{spec: spec, pkgs: map[string]*packages.Package{}, used: map[string]bool{}, types: map[string]goType{}}
-	for _, p := range loaded {
-		r.pkgs[p.PkgPath] = p
+// resolve looks up every type that the spec names.
+func resolve(spec *pipeline.Spec, pkgs loaded) (map[string]goType, error) {
+	r := &resolver{spec: spec, pkgs: pkgs, used: map[string]bool{}, types: map[string]goType{}}
+	for _, name := range spec.Declared() {
+		if pkgs.handWritten(chefPath, name.Text) != nil {
+			r.errs = append(r.errs, name.Errorf("duplicate name: package chef already declares %s", name.Text))
+		}
 	}
 	for _, p := range spec.Phases {
 		r.fields(p.Input)
 		r.fields(p.Output)
 	}
 	for _, s := range spec.Slots {
-		r.unclaimed(s.Decl)
 		r.fields(s.Fields)
 		if s.Kind.Text == pipeline.Chain {
 			r.word(s.Value, true)
 		}
 	}
 	for _, e := range spec.Events {
-		r.unclaimed(e.Decl)
 		r.fields(e.Fields)
 	}
 	for _, a := range spec.Aliases {
@@ -107,7 +97,7 @@ func resolve(root string, spec *pipeline.Spec) (map[string]goType, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Imports)) {
 		if !r.used[name] && len(r.errs) == 0 {
-			r.errs = append(r.errs, fmt.Errorf("imports: %s is not used", name))
+			r.errs = append(r.errs, spec.Imports[name].Errorf("the import %s is not used", name))
 		}
 	}
 	return r.types, errors.Join(r.errs...)
@@ -149,7 +139,7 @@ func (r *resolver) expr(e ast.Expr) (goType, error) {
 			return goType{}, fmt.Errorf("%s is not under imports", name)
 		}
 		r.used[name] = true
-		return r.named(path, e.Sel.Name)
+		return r.named(path.Text, e.Sel.Name)
 	case *ast.StarExpr:
 		t, err := r.expr(e.X)
 		return goType{jen.Op("*").Add(t.code), types.NewPointer(t.typ)}, err
@@ -167,55 +157,22 @@ func (r *resolver) expr(e ast.Expr) (goType, error) {
 }
 
 func (r *resolver) named(path, name string) (goType, error) {
-	obj, ok := r.handWritten(path, name).(*types.TypeName)
+	obj, ok := r.pkgs.handWritten(path, name).(*types.TypeName)
 	if !ok || path != chefPath && !obj.Exported() {
 		return goType{}, fmt.Errorf("package %s has no type %s", path, name)
 	}
 	return goType{jen.Qual(path, name), obj.Type()}, nil
 }
 
-func (r *resolver) handWritten(path, name string) types.Object {
-	p := r.pkgs[path]
-	if p == nil || p.Types == nil {
-		return nil
-	}
-	obj := p.Types.Scope().Lookup(name)
-	if obj == nil || strings.HasSuffix(p.Fset.Position(obj.Pos()).Filename, "_gen.go") {
-		return nil
-	}
-	return obj
-}
-
-func (r *resolver) unclaimed(d pipeline.Decl) {
-	if r.handWritten(chefPath, d.GoName()) != nil {
-		r.errs = append(r.errs, d.Name.Errorf("duplicate name: package chef already declares %s", d.GoName()))
-	}
-}
-
 func (r *resolver) alias(a pipeline.Alias) {
-	if config := r.handWritten(chefPath, "Config"); config != nil {
+	slot, _ := r.spec.Slot(a.Slot.Text)
+	if a.Result.Text != "" && !r.pkgs.hasMethod(slot.GoName(), a.Result.Text) {
+		r.errs = append(r.errs, a.Result.Errorf("alias %s: chef.%s has no method %s", a.Name.Text, slot.GoName(), a.Result.Text))
+	}
+	if config := r.pkgs.handWritten(chefPath, "Config"); config != nil {
 		if f, _, _ := types.LookupFieldOrMethod(config.Type(), false, nil, a.Name.Text); f != nil {
 			return
 		}
 	}
 	r.errs = append(r.errs, a.Name.Errorf("alias %s: chef.Config has no such field", a.Name.Text))
-}
-
-// typeCheck reports whether the written files agree with the hand-written ones.
-func typeCheck(root string) error {
-	mode := packages.NeedName | packages.NeedTypes | packages.NeedSyntax | packages.NeedImports
-	pkgs, err := packages.Load(&packages.Config{Dir: root, Mode: mode}, "./chef", "./conformance")
-	if err != nil {
-		return err
-	}
-	var errs []error
-	for _, p := range pkgs {
-		for _, e := range p.Errors {
-			errs = append(errs, e)
-		}
-	}
-	if len(errs) > 0 {
-		return fmt.Errorf("the generated code does not type-check:\n%w", errors.Join(errs...))
-	}
-	return nil
 }

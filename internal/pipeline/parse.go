@@ -1,40 +1,31 @@
 package pipeline
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
+	"go/token"
 	"regexp"
 	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/contextchef/contextchef/internal/textfile"
 )
 
-// UnmarshalYAML keeps the scalar's line.
-func (w *Word) UnmarshalYAML(n *yaml.Node) error {
-	w.Line = n.Line
-	return n.Decode(&w.Text)
-}
-
-// Parse reads a spec and checks all that needs no Go types. Every error names
-// its line.
+// Parse reads a spec and checks all that needs no Go types. Every error starts
+// with its line.
 func Parse(data []byte) (*Spec, error) {
-	dec := yaml.NewDecoder(bytes.NewReader(data))
-	dec.KnownFields(true)
-	var s Spec
-	if err := dec.Decode(&s); errors.Is(err, io.EOF) {
-		return nil, errors.New("line 1: the spec is empty")
-	} else if err != nil {
+	text, err := textfile.Decode(data)
+	if err != nil {
 		return nil, err
 	}
-	c := checker{goNames: map[string]Word{}}
-	c.spec(&s)
+	s, err := decode(text)
+	if err != nil {
+		return nil, err
+	}
+	var c checker
+	c.spec(s)
 	if err := errors.Join(c.errs...); err != nil {
 		return nil, err
 	}
-	return &s, nil
+	return s, nil
 }
 
 var (
@@ -42,10 +33,7 @@ var (
 	fieldName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
 )
 
-type checker struct {
-	errs    []error
-	goNames map[string]Word
-}
+type checker struct{ errs []error }
 
 func (c *checker) fail(at Word, format string, args ...any) {
 	c.errs = append(c.errs, at.Errorf(format, args...))
@@ -55,24 +43,25 @@ func (c *checker) spec(s *Spec) {
 	if len(s.Phases) == 0 {
 		c.fail(Word{Line: 1}, "the spec declares no phases")
 	}
-	phases := map[string]Word{}
-	for i, p := range s.Phases {
-		c.decl(fmt.Sprintf("phases[%d]", i), p.Decl, hookName, phases)
+	for _, p := range s.Phases {
+		c.decl(p.Decl, hookName)
 		c.fields(p.Name, p.Input)
 		c.fields(p.Name, p.Output)
 	}
-	for i, slot := range s.Slots {
-		c.decl(fmt.Sprintf("slots[%d]", i), slot.Decl, hookName, c.goNames)
+	for _, slot := range s.Slots {
+		c.decl(slot.Decl, hookName)
 		c.fields(slot.Name, slot.Fields)
 		c.slot(s, slot)
 	}
-	for i, e := range s.Events {
-		c.decl(fmt.Sprintf("events[%d]", i), e.Decl, hookName, c.goNames)
+	for _, e := range s.Events {
+		c.decl(e.Decl, hookName)
 		c.fields(e.Name, e.Fields)
 	}
-	aliases := map[string]Word{}
-	for i, a := range s.Aliases {
-		c.decl(fmt.Sprintf("aliases[%d]", i), a.Decl, fieldName, aliases)
+	c.distinct(s.Declared())
+	var aliases []Word
+	for _, a := range s.Aliases {
+		c.decl(a.Decl, fieldName)
+		aliases = append(aliases, a.Name)
 		switch slot, ok := s.Slot(a.Slot.Text); {
 		case !ok:
 			c.fail(or(a.Slot, a.Name), "alias %s is of no slot: %q is not declared", a.Name.Text, a.Slot.Text)
@@ -80,6 +69,7 @@ func (c *checker) spec(s *Spec) {
 			c.fail(a.Result, "alias %s: result needs a slot of kind observe", a.Name.Text)
 		}
 	}
+	c.distinct(aliases)
 }
 
 func (c *checker) slot(s *Spec, slot Slot) {
@@ -101,31 +91,43 @@ func (c *checker) slot(s *Spec, slot Slot) {
 	}
 }
 
-func (c *checker) decl(where string, d Decl, pattern *regexp.Regexp, seen map[string]Word) {
-	if d.Name.Line == 0 {
-		c.errs = append(c.errs, fmt.Errorf("%s has no name", where))
-		return
+func (c *checker) decl(d Decl, pattern *regexp.Regexp) {
+	switch name := d.Name.Text; {
+	case !pattern.MatchString(name):
+		c.fail(d.Name, "name %q does not match %s", name, pattern)
+	case token.IsKeyword(name):
+		c.fail(d.Name, "name %q is a Go keyword", name)
+	case d.Doc == "":
+		c.fail(d.Name, "%s has no doc", name)
 	}
-	if !pattern.MatchString(d.Name.Text) {
-		c.fail(d.Name, "name %q does not match %s", d.Name.Text, pattern)
-		return
-	}
-	if first, dup := seen[d.GoName()]; dup {
-		c.fail(d.Name, "duplicate name %q; line %d has %q", d.Name.Text, first.Line, first.Text)
-	}
-	seen[d.GoName()] = d.Name
-	if strings.TrimSpace(d.Doc) == "" {
-		c.fail(d.Name, "%s has no doc", d.Name.Text)
+}
+
+// distinct reports the later of any two equal names, once for each line.
+func (c *checker) distinct(names []Word) {
+	slices.SortStableFunc(names, func(a, b Word) int { return a.Line - b.Line })
+	seen, reported := map[string]Word{}, 0
+	for _, name := range names {
+		if first, dup := seen[name.Text]; !dup {
+			seen[name.Text] = name
+		} else if reported != name.Line {
+			reported = name.Line
+			c.fail(name, "duplicate name %s; line %d declares it too", name.Text, first.Line)
+		}
 	}
 }
 
 func (c *checker) fields(owner Word, fields []Field) {
-	seen := map[string]Word{}
-	for i, f := range fields {
-		c.decl(fmt.Sprintf("line %d: field %d of %s", owner.Line, i+1, owner.Text), f.Decl, fieldName, seen)
+	seen := map[string]bool{}
+	for _, f := range fields {
+		c.decl(f.Decl, fieldName)
 		if f.Type.Text == "" {
-			c.fail(or(f.Name, owner), "field %s has no type", f.Name.Text)
+			c.fail(f.Name, "field %s has no type", f.Name.Text)
 		}
+		if seen[f.Name.Text] {
+			// A field that comes through an anchor has the anchor's line, above its owner.
+			c.fail(Word{Line: max(f.Name.Line, owner.Line)}, "duplicate name %s in %s", f.Name.Text, owner.Text)
+		}
+		seen[f.Name.Text] = true
 	}
 }
 

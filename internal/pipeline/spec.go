@@ -8,17 +8,17 @@ import (
 
 // Spec is the whole declaration.
 type Spec struct {
-	Imports map[string]string `yaml:"imports"`
-	Phases  []Phase           `yaml:"phases"`
-	Slots   []Slot            `yaml:"slots"`
-	Events  []Event           `yaml:"events"`
-	Aliases []Alias           `yaml:"aliases"`
+	Imports map[string]Word `yaml:"imports"`
+	Phases  []Phase         `yaml:"phases"`
+	Slots   []Slot          `yaml:"slots"`
+	Events  []Event         `yaml:"events"`
+	Aliases []Alias         `yaml:"aliases"`
 }
 
 // Decl is what every declaration has.
 type Decl struct {
-	Name Word   `yaml:"name"`
-	Doc  string `yaml:"doc"`
+	Name Word `yaml:"name"`
+	Doc  Doc  `yaml:"doc"`
 }
 
 // GoName turns a name such as "pruner:tool-blocked" into PrunerToolBlocked.
@@ -84,6 +84,26 @@ func (s *Spec) Slot(name string) (Slot, bool) {
 		}
 	}
 	return Slot{}, false
+}
+
+// Declared returns the top-level names that the spec declares in package chef,
+// each with the line that it comes from.
+func (s *Spec) Declared() (names []Word) {
+	add := func(d Decl, patterns ...string) {
+		for _, p := range patterns {
+			names = append(names, Word{fmt.Sprintf(p, d.GoName()), d.Name.Line})
+		}
+	}
+	for _, p := range s.Phases {
+		add(p.Decl, "Phase%s", "%sInput", "%sOutput", "%sHandler", "%sMiddleware")
+	}
+	for _, slot := range s.Slots {
+		add(slot.Decl, "%s", "%sHandler")
+	}
+	for _, e := range s.Events {
+		add(e.Decl, "%s", "%sHandler")
+	}
+	return names
 }
 
 // Word is a scalar with its place in the file.
