@@ -14,10 +14,8 @@ const maxInflated = 32 << 20
 // they are often damaged, and a false one can make a reader exhaust memory.
 func pages(data []byte) int {
 	total, room := pageObjects(data), int64(maxInflated)
-	for rest, found := data, true; room > 0; {
-		if _, rest, found = bytes.Cut(rest, []byte("/ObjStm")); !found {
-			break
-		}
+	for rest := data; room > 0 && len(rest) > 0; {
+		_, rest, _ = bytes.Cut(rest, []byte("/ObjStm"))
 		_, rest, _ = bytes.Cut(rest, []byte("stream"))
 		packed := bytes.NewReader(bytes.TrimLeft(rest, "\r\n"))
 		if r, err := zlib.NewReader(packed); err == nil {
