@@ -86,7 +86,7 @@ func (p *pass) workAhead(ctx context.Context, history []message.Message) {
 	w := p.window(history)
 	w.Keep -= budget.Remaining
 	plan := w.Plan()
-	if w.Count(plan.fresh()...) < max(1, p.room()/8) {
+	if w.Count(plan.fresh()...) < p.worthACall() {
 		return
 	}
 	p.state.AheadCount = len(history) - len(plan.Recent)

@@ -48,6 +48,9 @@ func (p *pass) over(history []message.Message) bool {
 // room is the size that the history may have under the window.
 func (p *pass) room() int { return p.j.cfg.ContextWindow - p.in.Reserve - p.in.Fixed }
 
+// worthACall is the least size of a span that is summarised while the request fits.
+func (p *pass) worthACall() int { return max(1, min(p.room(), p.j.budget(p.in, 0).Trigger)/8) }
+
 func (p *pass) window(history []message.Message) Window {
 	w := Window{History: slices.Clone(history), Budget: p.budget(history), Forced: p.in.Force, pass: p}
 	if size := p.count(history...); !w.Forced && size > 0 {

@@ -53,6 +53,7 @@ func splitAt(history []message.Message, cut int) Plan {
 	lead := steps.Lead(history)
 	cut = max(cut, lead)
 	p := Plan{Lead: history[:lead:lead], Span: history[lead:cut:cut], Recent: history[cut:]}
+	p.Evict = make([]message.Message, 0, len(p.Span))
 	request, followUp := currentRequest(history)
 	starts := append(steps.Starts(history), len(history))
 	for i, start := range starts[:len(starts)-1] {

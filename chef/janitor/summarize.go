@@ -99,7 +99,7 @@ func (s summarizing) propose(ctx context.Context, w Window, plan Plan) (Proposal
 	fresh := plan.fresh()
 	// When the fixed part alone is near the trigger, every request is over it.
 	// Waiting for a span worth a call keeps that from costing one on each turn.
-	if len(fresh) == 0 || !w.Forced && w.Budget.Fits() && w.Count(fresh...) < p.room()/8 {
+	if len(fresh) == 0 || !w.Forced && w.Budget.Fits() && w.Count(fresh...) < p.worthACall() {
 		return Proposal{}, nil
 	}
 	summary, err := s.summary(ctx, p, plan)

@@ -207,3 +207,16 @@ func TestBackgroundSummaryOfAChangedSpanIsNotUsed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestALowTriggerIsHonoured(t *testing.T) {
+	cfg := janitor.Config{ContextWindow: 100_000, TriggerRatio: 0.007, Strategy: janitor.Summarize(new(model).summarize)}
+	if out := newRig(t, cfg).on(chat(8)); out.Result.Summary == "" {
+		t.Errorf("got %+v", out.Result)
+	}
+	cfg.Strategy = janitor.Background(cfg.Strategy)
+	r := newRig(t, cfg)
+	defer r.Wait()
+	if r.on(chat(6)).State.AheadCount == 0 {
+		t.Error("no span was chosen near the trigger")
+	}
+}

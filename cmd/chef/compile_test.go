@@ -118,7 +118,7 @@ func TestSummarizer(t *testing.T) {
 		}
 	}
 	r := succeed(t, "", "compile", sample, "--window", "6000", "--summarizer", "echo out of credit >&2; exit 3")
-	contains(t, r.err, "out of credit", "exit status 3")
+	contains(t, r.err, "out of credit", "chef: warning: ", "summariser: exit status 3")
 	succeed(t, r.out, "lint", "-")
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -63,19 +62,6 @@ func unlessAuto(word string) string {
 		return ""
 	}
 	return word
-}
-
-// newLogger returns a logger that gives the library's warnings to standard error.
-func newLogger(cmd *cobra.Command) *slog.Logger {
-	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{
-		Level: slog.LevelWarn,
-		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
-			if a.Key == slog.TimeKey {
-				return slog.Attr{}
-			}
-			return a
-		},
-	}))
 }
 
 func (c *compiler) compile(ctx context.Context, req target.Request) (p chef.Payload, err error) {

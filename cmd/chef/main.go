@@ -55,7 +55,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	if _, failed := errors.AsType[failure](err); failed {
-		if !errors.Is(err, errReported) {
+		if errors.Is(err, context.Canceled) {
+			report(cmd, "interrupted")
+		} else if !errors.Is(err, errReported) {
 			report(cmd, "%v", err)
 		}
 		return 1

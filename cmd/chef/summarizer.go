@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os/exec"
 	"runtime"
@@ -38,7 +37,7 @@ func (s *summarizer) summarize(ctx context.Context, msgs []message.Message) (str
 		out, err = textfile.Decode(out)
 	}
 	if err != nil {
-		return "", fmt.Errorf("--summarizer: %w", cmp.Or(ctx.Err(), err))
+		return "", cmp.Or(ctx.Err(), err)
 	}
 	return string(out), nil
 }

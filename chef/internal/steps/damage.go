@@ -59,28 +59,41 @@ func unpaired(msgs []message.Message) []half { return pair(msgs, func(int, int) 
 // the halves that are left. Ids may repeat or be empty, so a result answers the
 // latest call with its id that is still open.
 func pair(msgs []message.Message, found func(call, result int)) []half {
+	// The open calls form a list, and those with one id a stack inside it. Answered
+	// calls leave the list's end, so a sound history needs room for one round only.
+	type call struct {
+		id        string
+		at, below int
+		answered  bool
+	}
 	var alone []half
-	var calls []string
-	open := map[string][]int{}
+	var calls []call
+	top := map[string]int{} // one more than the index of the id's latest open call
 	for at, m := range msgs {
 		for i := range m.Len() {
 			p := m.Part(i)
-			switch id := p.CallID(); p.Kind() {
-			case message.KindToolCall:
-				calls, open[id] = append(calls, id), append(open[id], at)
-			case message.KindToolResult:
-				if n := len(open[id]); n > 0 {
-					found(open[id][n-1], at)
-					open[id] = open[id][:n-1]
-				} else {
-					alone = append(alone, half{id, false})
+			switch id := p.CallID(); {
+			case p.Kind() == message.KindToolCall:
+				calls = append(calls, call{id: id, at: at, below: top[id]})
+				top[id] = len(calls)
+			case p.Kind() != message.KindToolResult:
+			case top[id] == 0:
+				alone = append(alone, half{id, false})
+			default:
+				c := &calls[top[id]-1]
+				found(c.at, at)
+				if c.answered, top[id] = true, c.below; c.below == 0 {
+					delete(top, id)
+				}
+				for len(calls) > 0 && calls[len(calls)-1].answered {
+					calls = calls[:len(calls)-1]
 				}
 			}
 		}
 	}
-	for _, id := range calls {
-		if len(open[id]) > 0 {
-			alone, open[id] = append(alone, half{id, true}), open[id][1:]
+	for _, c := range calls {
+		if !c.answered {
+			alone = append(alone, half{c.id, true})
 		}
 	}
 	return alone

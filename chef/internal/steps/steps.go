@@ -12,7 +12,7 @@ import (
 // Starts returns the index at which each step begins. A step is a run that no
 // cut may split: one message, or reasoning and calls with all of their results.
 func Starts(history []message.Message) []int {
-	tie := make([]int, len(history)) // the earliest message that each is tied to
+	tie := make([]int, len(history), len(history)+1) // the earliest message that each is tied to
 	for i, m := range history {
 		tie[i] = i
 		if i > 0 && continues(history[i-1], m) {
@@ -20,15 +20,15 @@ func Starts(history []message.Message) []int {
 		}
 	}
 	pair(history, func(call, result int) { tie[result] = min(tie[result], call) })
-	var starts []int
-	reach := len(history)
+	// The starts overwrite the ties that have been read, from the end.
+	first, reach := len(history), len(history)
 	for i := len(history) - 1; i >= 0; i-- {
 		if reach = min(reach, tie[i]); reach == i {
-			starts = append(starts, i)
+			first--
+			tie[first] = i
 		}
 	}
-	slices.Reverse(starts)
-	return starts
+	return tie[first:]
 }
 
 // continues reports whether m carries on a model's turn that prev left open. A
@@ -107,14 +107,29 @@ func Missing(from, to []message.Message) []message.Message {
 		digest message.Digest
 		pinned bool
 	}
-	have := make(map[key]int, len(to))
-	for _, m := range to {
-		have[key{m.Digest(), m.Pinned()}]++
+	keyOf := func(m message.Message) key { return key{m.Digest(), m.Pinned()} }
+	for len(from) > 0 && len(to) > 0 && keyOf(from[len(from)-1]) == keyOf(to[len(to)-1]) {
+		from, to = from[:len(from)-1], to[:len(to)-1]
 	}
-	var missing []message.Message
+	// Only the shorter list's keys can match, so only they take room.
+	shorter := to
+	if len(from) < len(to) {
+		shorter = from
+	}
+	have := make(map[key]int, len(shorter))
+	for _, m := range shorter {
+		have[keyOf(m)] = 0
+	}
+	for _, m := range to {
+		if n, ok := have[keyOf(m)]; ok {
+			have[keyOf(m)] = n + 1
+		}
+	}
+	missing := make([]message.Message, 0, len(from))
 	for _, m := range slices.Backward(from) {
-		k := key{m.Digest(), m.Pinned()}
-		if have[k]--; have[k] < 0 {
+		if k := keyOf(m); have[k] > 0 {
+			have[k]--
+		} else {
 			missing = append(missing, m)
 		}
 	}
@@ -127,8 +142,12 @@ func Missing(from, to []message.Message) []message.Message {
 // those may repeat.
 func Evicted(before, after []message.Message) []message.Message {
 	added := Missing(after, before)
-	var evicted []message.Message
-	for _, m := range slices.Backward(Missing(before, after)) {
+	missing := Missing(before, after)
+	if len(missing) == 0 {
+		return nil
+	}
+	evicted := make([]message.Message, 0, len(missing))
+	for _, m := range slices.Backward(missing) {
 		if n := len(added); n > 0 && Edited(m, added[n-1]) {
 			added = added[:n-1]
 		} else {
