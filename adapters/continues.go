@@ -95,8 +95,10 @@ func differ(path, key, a, b string, grows bool) *PrefixError {
 		if grows {
 			n = len(as)
 		}
-		as, bs = append(as, ""), append(bs, "")
 		for i := range n {
+			if i == len(as) || i == len(bs) {
+				return &PrefixError{Path: wire.Index(path, i), Prev: excerpt(append(as, "")[i]), Next: excerpt(append(bs, "")[i])}
+			}
 			// Only the last message can grow, and only in its number of blocks.
 			if e := differItem(wire.Index(path, i), as[i], bs[i], ours, grows && path == key && i == n-1); e != nil {
 				return e

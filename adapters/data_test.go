@@ -2,116 +2,42 @@ package adapters_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
+	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	gocmp "github.com/google/go-cmp/cmp"
-	"github.com/tidwall/gjson"
-
 	"github.com/contextchef/contextchef/adapters"
+	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/testenv"
 )
-
-var formats = []string{target.OpenAI, target.OpenAIResponses, target.Anthropic, target.Gemini}
-
-func provider(tb testing.TB, format, model string) adapters.Provider {
-	tb.Helper()
-	p, err := adapters.ForFormat(format, model, 0)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return p
-}
-
-func decode(tb testing.TB, p adapters.Provider, body string) target.Request {
-	tb.Helper()
-	req, err := p.Decode([]byte(body))
-	if err != nil {
-		tb.Fatalf("Decode: %v\n%.2000s", err, body)
-	}
-	return req
-}
-
-func mustEncode(tb testing.TB, p adapters.Provider, req target.Request) target.Encoded {
-	tb.Helper()
-	out, err := p.Encode(context.Background(), req)
-	if err != nil {
-		tb.Fatalf("Encode: %v", err)
-	}
-	return out
-}
-
-func lintErrors(tb testing.TB, p adapters.Provider, body []byte) []adapters.Violation {
-	tb.Helper()
-	found, err := p.Lint(body)
-	if err != nil {
-		tb.Fatalf("Lint: %v\n%.2000s", err, body)
-	}
-	return slices.DeleteFunc(found, func(v adapters.Violation) bool { return v.Warning })
-}
-
-// compile encodes a request, and checks that the body passes lint and that
-// compiling it again changes nothing.
-func compile(tb testing.TB, p adapters.Provider, req target.Request) target.Encoded {
-	tb.Helper()
-	out := mustEncode(tb, p, req)
-	if found := lintErrors(tb, p, out.Body); len(found) > 0 {
-		tb.Fatalf("%s body fails lint: %v\n%.3000s", p.Format(), found, out.Body)
-	}
-	again := mustEncode(tb, p, decode(tb, p, string(out.Body)))
-	if diff := jsonDiff(tb, out.Body, again.Body); diff != "" || len(again.Repairs) > 0 {
-		tb.Fatalf("%s body changes when compiled again: %v\n%.3000s", p.Format(), again.Repairs, diff)
-	}
-	return out
-}
-
-func jsonDiff(tb testing.TB, a, b []byte) string {
-	tb.Helper()
-	var values [2]any
-	for i, data := range [][]byte{a, b} {
-		d := json.NewDecoder(bytes.NewReader(data))
-		d.UseNumber()
-		if err := d.Decode(&values[i]); err != nil {
-			tb.Fatalf("%v\n%.2000s", err, data)
-		}
-	}
-	if reflect.DeepEqual(values[0], values[1]) {
-		return ""
-	}
-	return gocmp.Diff(values[0], values[1])
-}
 
 type recording struct {
 	File, Format, Model string
 	body                []byte
 }
 
-// recorded runs a test on each recorded body in a folder of the shared data.
+// recorded runs a test on each recorded body in a folder of the shared data, or
+// under -short on every tenth.
 func recorded(t *testing.T, folder string, want int, test func(*testing.T, recording)) {
 	manifest, err := os.ReadFile(testenv.Shared(t, "data", "manifest.jsonl"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	n := 0
 	for line := range bytes.Lines(manifest) {
 		var r recording
-		if err := json.Unmarshal(line, &r); err != nil {
-			t.Fatal(err)
-		}
+		must(t, json.Unmarshal(line, &r))
 		if !strings.HasPrefix(r.File, folder+"/") {
 			continue
 		}
-		if r.body, err = os.ReadFile(testenv.Shared(t, "data", r.File)); err != nil {
-			t.Fatal(err)
+		if n++; testing.Short() && n%10 != 0 {
+			continue
 		}
-		n++
+		r.body, err = os.ReadFile(testenv.Shared(t, "data", r.File))
+		must(t, err)
 		t.Run(r.File, func(t *testing.T) { test(t, r) })
 	}
 	if n < want {
@@ -120,78 +46,133 @@ func recorded(t *testing.T, folder string, want int, test func(*testing.T, recor
 }
 
 func TestAcceptedRequestsComeBackEqual(t *testing.T) {
-	recorded(t, "requests", 480, func(t *testing.T, r recording) {
-		req, format, err := adapters.Decode(r.body)
-		if err != nil || format != r.Format {
-			t.Fatalf("Decode: format %q, error %v", format, err)
+	recorded(t, "requests", 480, func(t *testing.T, r recording) { roundTrip(t, r.Format, r.Model, r.body) })
+}
+
+// roundTrip checks all that is promised for a body that its provider accepts.
+func roundTrip(t *testing.T, format, model string, body []byte) {
+	req, detected, err := adapters.Decode(body)
+	if err != nil || detected != format {
+		t.Fatalf("Decode: format %q, error %v", detected, err)
+	}
+	// The stored form shows that nothing rests on the decoder's cache.
+	req.Messages = stored(t, req.Messages)
+	for _, model := range []string{"", model} {
+		p := provider(t, format, model)
+		out := mustEncode(t, p, req)
+		if diff := jsonDiff(t, body, out.Body); diff != "" || len(out.Repairs)+len(out.Losses) > 0 {
+			t.Errorf("repairs %v, losses %v\n%.2000s", out.Repairs, out.Losses, diff)
 		}
-		// The stored form shows that nothing rests on the decoder's cache.
-		stored, _ := json.Marshal(req.Messages)
-		req.Messages = nil
-		if err := json.Unmarshal(stored, &req.Messages); err != nil {
-			t.Fatal(err)
+		if compiled := payload(t, loaded(t, chef.Config{}, req), p).Body(); !bytes.Equal(compiled, out.Body) {
+			t.Errorf("a chef changes the body:\n%.2000s", jsonDiff(t, body, compiled))
 		}
-		for _, model := range []string{"", r.Model} {
-			p := provider(t, format, model)
-			out := mustEncode(t, p, req)
-			if diff := jsonDiff(t, r.body, out.Body); diff != "" || len(out.Repairs)+len(out.Losses) > 0 {
-				t.Errorf("repairs %v, losses %v\n%.2000s", out.Repairs, out.Losses, diff)
+		if found := lintErrors(t, p, body); len(found) > 0 {
+			t.Errorf("lint: %v", found)
+		}
+	}
+	editOne(t, provider(t, format, ""), req)
+}
+
+// editOne changes the last text of a request, and checks that nothing else changes.
+func editOne(t *testing.T, p adapters.Provider, req target.Request) {
+	for i, m := range slices.Backward(req.Messages) {
+		parts := m.Parts()
+		n := slices.IndexFunc(parts, func(p message.Part) bool { return p.Kind() == message.KindText && p.Text() != "" })
+		if n < 0 {
+			continue
+		}
+		const mark = "An edit: "
+		before := mustEncode(t, p, req).Body
+		parts[n] = parts[n].WithText(mark + parts[n].Text())
+		req.Messages = slices.Replace(slices.Clone(req.Messages), i, i+1, m.WithParts(parts...))
+		if a, b, ok := bytes.Cut(mustEncode(t, p, req).Body, []byte(mark)); !ok || !bytes.Equal(slices.Concat(a, b), before) {
+			t.Errorf("an edit to messages[%d] is lost or changes something else", i)
+		}
+		return
+	}
+}
+
+// convert checks that all of a request either reaches a format or is reported.
+func convert(t *testing.T, req target.Request, p adapters.Provider) {
+	out := compile(t, p, req)
+	back := decode(t, p, string(out.Body))
+	reported := func(path string) bool {
+		return slices.ContainsFunc(slices.Concat(out.Losses, out.Repairs), func(c target.Change) bool { return strings.HasPrefix(c.Path, path) })
+	}
+	var got []string
+	eachPart(back.Messages, func(_ string, p message.Part) { got = append(got, substance(p)) })
+	all := strings.Join(got, "\n")
+	eachPart(req.Messages, func(path string, p message.Part) {
+		switch o := p.Origin(); {
+		case o.Format == back.Settings.Origin.Format:
+		case p.Kind() == message.KindText || p.Kind() == message.KindToolCall:
+			if !strings.Contains(all, substance(p)) {
+				t.Errorf("%s: %s is gone: %.80q", back.Settings.Origin.Format, path, substance(p))
 			}
-			if found := lintErrors(t, p, r.body); len(found) > 0 {
-				t.Errorf("lint: %v", found)
+		case !strings.Contains(all, substance(p)) && !reported(path), o.Fields != "" && !reported(path):
+			t.Errorf("%s: %s, a %s part, loses something silently", back.Settings.Origin.Format, path, p.Kind())
+		}
+	})
+	for i, tool := range req.Tools {
+		kept := slices.ContainsFunc(back.Tools, func(b target.Tool) bool { return b.Name == tool.Name && b.Description == tool.Description })
+		if !kept && (!tool.Builtin || !reported(fmt.Sprintf("tools[%d]", i))) {
+			t.Errorf("%s: tool %s is gone", p.Format(), tool.Name)
+		}
+	}
+	switch a, b := req.Settings, back.Settings; {
+	case b.MaxTokens < a.MaxTokens,
+		a.Output.Schema != "" && b.Output.Schema == "",
+		a.Output.JSON && !b.Output.JSON && !reported("settings.output"),
+		a.ToolChoice != b.ToolChoice && !reported("settings.tool_choice"):
+		t.Errorf("%s: settings %+v became %+v", p.Format(), a, b)
+	}
+}
+
+func eachPart(msgs messages, visit func(path string, p message.Part)) {
+	for i, m := range msgs {
+		for n, p := range m.Parts() {
+			path := fmt.Sprintf("messages[%d].parts[%d]", i, n)
+			visit(path, p)
+			for k, c := range p.Content() {
+				visit(fmt.Sprintf("%s.content[%d]", path, k), c)
+			}
+		}
+	}
+}
+
+// substance is what a part says, in a form that does not depend on the format.
+func substance(p message.Part) string {
+	switch m := p.Media(); p.Kind() {
+	case message.KindText:
+		return strings.TrimSpace(p.Text())
+	case message.KindMedia:
+		return m.Base64 + m.URL + m.FileID
+	case message.KindToolCall:
+		var args map[string]any
+		if p.ToolCall().Arguments.Decode(&args) != nil || len(args) == 0 {
+			return p.Name()
+		}
+		return fmt.Sprint(p.Name(), args)
+	}
+	return "a part of kind " + string(p.Kind())
+}
+
+func TestAcceptedRequestsConvert(t *testing.T) {
+	recorded(t, "requests", 480, func(t *testing.T, r recording) {
+		req := decode(t, provider(t, r.Format, ""), string(r.body))
+		for _, format := range formats {
+			if format != r.Format {
+				convert(t, req, provider(t, format, ""))
 			}
 		}
 	})
 }
 
-// convert checks that a recording's text, calls and results reach each other format.
-func convert(t *testing.T, r recording, own bool) {
-	req := decode(t, provider(t, r.Format, ""), string(r.body))
-	for _, format := range formats {
-		if format == r.Format && !own {
-			continue
-		}
-		p := provider(t, format, "")
-		back := decode(t, p, string(compile(t, p, req).Body))
-		want, got := spoken(req.Messages), strings.Join(spoken(back.Messages), "\n")
-		for _, text := range want {
-			if !strings.Contains(got, text) {
-				t.Errorf("%s lacks %.80q", format, text)
-			}
-		}
-		if back.Settings.MaxTokens < req.Settings.MaxTokens || req.Settings.Output.Schema != "" && back.Settings.Output.Schema == "" {
-			t.Errorf("%s: settings %+v became %+v", format, req.Settings, back.Settings)
-		}
-	}
-}
-
-func spoken(msgs []message.Message) []string {
-	var texts []string
-	for _, m := range msgs {
-		for _, p := range m.Parts() {
-			switch p.Kind() {
-			case message.KindText, message.KindToolResult:
-				texts = append(texts, strings.TrimSpace(p.Text()))
-			case message.KindToolCall:
-				texts = append(texts, p.Name())
-			}
-		}
-	}
-	return texts
-}
-
-func TestAcceptedRequestsConvert(t *testing.T) {
-	recorded(t, "requests", 480, func(t *testing.T, r recording) { convert(t, r, false) })
-}
-
 func TestTranscriptsCompile(t *testing.T) {
 	recorded(t, "transcripts", 16, func(t *testing.T, r recording) {
-		r.Format = target.OpenAI
-		convert(t, r, true)
-		p := provider(t, r.Format, "")
-		out := mustEncode(t, p, decode(t, p, string(r.body)))
-		if stray := gjson.GetBytes(out.Body, `messages.#(role=="tool")#.name`).Array(); len(stray) > 0 {
-			t.Errorf("%d tool messages keep a name", len(stray))
+		req := decode(t, adapters.OpenAI{}, string(r.body))
+		for _, format := range formats {
+			convert(t, req, provider(t, format, ""))
 		}
 	})
 }
@@ -214,11 +195,4 @@ func TestRejectedRequests(t *testing.T) {
 			wantChange(t, compile(t, p, decode(t, p, string(r.body))).Repairs, rule)
 		}
 	})
-}
-
-func wantChange(tb testing.TB, changes []target.Change, rule string) {
-	tb.Helper()
-	if !slices.ContainsFunc(changes, func(c target.Change) bool { return c.Rule == rule && c.Path != "" && c.Detail != "" }) {
-		tb.Errorf("no change for %s in %v", rule, changes)
-	}
 }

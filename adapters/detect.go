@@ -41,7 +41,8 @@ func Decode(body []byte) (req target.Request, format string, err error) {
 
 func detect(raw string) (string, error) {
 	if jsonx.IsList(raw) {
-		return cmp.Or(byMessages(raw), target.OpenAI), nil
+		format, _ := byMessages(raw)
+		return cmp.Or(format, target.OpenAI), nil
 	}
 	if !jsonx.IsObject(raw) {
 		return "", fmt.Errorf("want a request body or an array of messages, found %s", jsonx.Describe(raw))
@@ -65,13 +66,14 @@ func detect(raw string) (string, error) {
 			return target.Anthropic, nil
 		}
 	}
-	if format := byMessages(body.Get("messages")); format == target.Anthropic || format == target.OpenAI {
+	format, sure := byMessages(body.Get("messages"))
+	if sure && (format == target.Anthropic || format == target.OpenAI) {
 		return format, nil
 	}
 	claude := wire.Maker(body.Text("model")) == target.Anthropic
 	switch {
 	case has("max_completion_tokens", "response_format", "stream_options", "reasoning_effort", "n", "stop"):
-	case has("system", "anthropic_version", "stop_sequences", "output_config"), claude && has("max_tokens", "thinking"):
+	case has("system", "anthropic_version", "stop_sequences", "output_config"), claude && format != target.OpenAI && has("max_tokens", "thinking"):
 		return target.Anthropic, nil
 	}
 	return target.OpenAI, nil
@@ -88,8 +90,8 @@ var blockFormats = map[string]string{
 }
 
 // byMessages returns the format of the first message that only one format can
-// hold, or "".
-func byMessages(list string) string {
+// hold. Failing that it returns the likelier format or "", and false.
+func byMessages(list string) (format string, sure bool) {
 	weak, n := "", 0
 	for start, end := range jsonx.Values(list) {
 		m := jsonx.Members(list[start:end])
@@ -99,19 +101,19 @@ func byMessages(list string) string {
 		}
 		switch {
 		case m.Get("parts") != "" && m.Get("content") == "":
-			return target.Gemini
+			return target.Gemini, true
 		case role == "tool", role == "function", !jsonx.Absent(m.Get("tool_calls")):
-			return target.OpenAI
+			return target.OpenAI, true
 		case kind != "" && role == "":
-			return target.OpenAIResponses
+			return target.OpenAIResponses, true
 		case role == "developer", role == "system" && n == 1:
 			weak = target.OpenAI
 		}
 		for _, b := range jsonx.Elements(m.Get("content")) {
 			if format := blockFormats[jsonx.GetText(b, "type")]; format != "" {
-				return format
+				return format, true
 			}
 		}
 	}
-	return weak
+	return weak, false
 }

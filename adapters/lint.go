@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -66,6 +67,9 @@ func (a adapter) lint(body []byte) ([]Violation, error) {
 		return nil, err
 	}
 	req, err := a.dialect.Decode(raw)
+	if role, ok := errors.AsType[*wire.RoleError](err); ok {
+		return []Violation{{Rule: a.dialect.Rules.Role, Path: role.Path, Message: "the format has no role " + role.Found, Remedy: "use " + role.Want}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +79,7 @@ func (a adapter) lint(body []byte) ([]Violation, error) {
 	if raw = jsonx.Compact(raw); bare {
 		raw = jsonx.Pair(a.dialect.MessagesKey, raw)
 	}
+	l.Size = len(raw)
 	a.dialect.Lint(l, jsonx.Members(raw))
 	l.Unicode("", raw)
 	var found []Violation

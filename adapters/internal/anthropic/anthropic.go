@@ -21,16 +21,17 @@ var Dialect = &wire.Dialect{
 		Displaced: "anthropic/tool-results-first", CallID: "anthropic/tool-id-pattern", UniqueID: "anthropic/tool-id-unique",
 		Arguments: "anthropic/tool-input-object", ToolName: "anthropic/tool-name",
 		FirstUser: "anthropic/first-is-user", Prefill: "anthropic/no-prefill",
-		System: "anthropic/system-top-level", MidSystem: "anthropic/mid-system-position",
+		System: "anthropic/system-top-level", MidSystem: "anthropic/mid-system-models", SystemPlace: "anthropic/mid-system-position",
 		Media: "anthropic/document-shape", ResultMedia: "anthropic/tool-result-content",
-		Fields: "anthropic/no-unknown-fields", Cache: "anthropic/cache-not-on",
+		Fields: "anthropic/no-unknown-fields", Cache: "anthropic/cache-not-on", Role: "anthropic/required-fields",
 	},
 	ReadHead: readHead, ReadMessage: readMessage,
 	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), PlainCallIDs: true,
 	ObjectArguments: true, NoBlankText: true, Alternates: true, SystemAfterUser: true,
-	MessageFields: messageFields, Carries: carries,
-	Cache: wire.CacheRules{Slots: 4, TTLs: []string{"5m", "1h"}, Enforced: true, OnTools: true, Markable: markable},
-	Mend:  mend, Arrange: arrange,
+	MessageFields: messageFields, Carries: carries, Refuses: refuses,
+	Titled: func(m message.Media) bool { return !wire.Is(m, "image") },
+	Cache:  wire.CacheRules{Slots: 4, TTLs: []string{"5m", "1h"}, Enforced: true, OnTools: true, Markable: markable},
+	Mend:   mend, Arrange: arrange,
 	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare,
 	WriteMessage: writeMessage, Finish: finish,
 	Path:      func(string) string { return "/v1/messages" },
@@ -49,6 +50,10 @@ func carries(m message.Media, role message.Role) bool {
 	}
 	_, text := wire.DocumentText(m)
 	return text || wire.WebImage(m) || m.MIMEType == wire.PDF || m.MIMEType == "" && m.Base64 == ""
+}
+
+func refuses(m message.Media, mode wire.Mode) bool {
+	return mode.Maker == format && m.Base64 != "" && wire.Is(m, "image") && !wire.WebImage(wire.Identify(m))
 }
 
 func markable(_ message.Message, p message.Part) bool { return p.Kind() != message.KindReasoning }

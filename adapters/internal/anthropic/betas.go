@@ -41,7 +41,7 @@ var memberBetas = []struct {
 	{[]string{"compaction"}, betaOnDemand},
 	{[]string{"thinking", "block_binding"}, "thinking-binding-controls-2026-08-01"},
 	{[]string{"output_config", "task_budget"}, "task-budgets-2026-03-13"},
-	{[]string{"output_format"}, "structured-outputs-2025-11-13"},
+	{[]string{oldOutput}, "structured-outputs-2025-11-13"},
 	{[]string{"container", "skills"}, "skills-2025-10-02"},
 	{[]string{"speed"}, "fast-mode-2026-02-01"},
 }

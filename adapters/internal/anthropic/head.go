@@ -26,6 +26,9 @@ func writeHead(j *wire.Job, w *wire.Writer) {
 	limit := j.Profile.MaxTokens
 	if limit == 0 && w.Kept("max_tokens") != "0" {
 		limit = cmp.Or(j.Request.Options.DefaultMaxTokens, defaultMaxTokens)
+		if j.Native {
+			j.Note(wire.Repaired, "anthropic/required-fields", "settings.max_tokens", "set the missing output limit to %d", limit)
+		}
 	}
 	w.Text("model", j.Profile.Model).Count("max_tokens", limit)
 	if c := j.Choice; c.Mode != "" {
@@ -36,6 +39,8 @@ func writeHead(j *wire.Job, w *wire.Writer) {
 			kind = "any"
 		}
 		w.Nest("tool_choice", w.Child("tool_choice").Text("type", kind).Optional("name", c.Name))
+	} else if kept := w.Kept("tool_choice"); jsonx.IsObject(kept) && jsonx.Get(kept, "type") == "" {
+		w.Forget("tool_choice")
 	}
 	writeOutput(j, w)
 	if j.NeedsSearch("tool_search_tool") {
@@ -63,7 +68,11 @@ func writeOutput(j *wire.Job, w *wire.Writer) {
 			raw = schema.ForAnthropic(raw)
 		}
 	}
-	j.LoseOutputDescription()
+	j.LoseOutputLabels()
+	if w.Has(oldOutput) {
+		w.Nest(oldOutput, w.Child(oldOutput).Text("type", "json_schema").Raw("schema", raw))
+		return
+	}
 	c := w.Child("output_config")
 	w.Nest("output_config", c.Nest("format", c.Child("format").Text("type", "json_schema").Raw("schema", raw)))
 }

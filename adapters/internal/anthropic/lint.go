@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,13 @@ import (
 const (
 	maxMessages = 100_000
 	maxMarkers  = 4
+	maxBody     = 32 << 20
+	maxImage    = 10 << 20
+	// Every model takes fewImages, and none more than mostImages.
+	fewImages, mostImages = 100, 600
 )
+
+var propertyName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
 
 type linter struct {
 	*wire.Linter
@@ -24,6 +31,7 @@ type linter struct {
 	other   bool
 	markers int
 	short   bool
+	images  int
 }
 
 func lint(base *wire.Linter, body jsonx.Object) {
@@ -39,10 +47,23 @@ func lint(base *wire.Linter, body jsonx.Object) {
 		l.tool(path, t)
 	}
 	for path, b := range wire.Items("system", body.Get("system")) {
-		l.block(path, b, "system")
+		if l.block(path, b, "system"); b.Text("type") != "text" {
+			l.Error("anthropic/system-top-level", path, "the system prompt holds something other than text", "move it to a user message")
+		}
 	}
-	l.messages(jsonx.Elements(body.Get("messages")))
+	messages := jsonx.Elements(body.Get("messages"))
+	l.messages(messages)
+	l.serverTools(messages)
+	if jsonx.GetText(body.Get("thinking"), "type") == "enabled" {
+		l.openLoop(messages)
+	}
 	l.marker("", body)
+	if l.Size > maxBody {
+		l.Error("anthropic/request-size", "messages", "the body is larger than 32 MB", "trim the history, or upload attachments as files")
+	}
+	if l.images > fewImages {
+		l.Add(l.images > mostImages, "anthropic/image-limits", "messages", fmt.Sprintf("there are %d images", l.images), "send at most 100, or 600 to a model with a window above 200k")
+	}
 }
 
 func (l *linter) parameters(body jsonx.Object) {
@@ -54,6 +75,11 @@ func (l *linter) parameters(body jsonx.Object) {
 	}
 	if kind := jsonx.GetText(body.Get("tool_choice"), "type"); p.NoForcedTool && modes[kind] == target.ToolsRequired {
 		l.Add(l.Sure, "anthropic/no-forced-tool", "tool_choice", p.Model+" cannot be made to call a tool", `use "auto", and ask for the tool in the prompt`)
+	}
+	for _, key := range []string{"context_management", "stop_sequences"} {
+		if !jsonx.Absent(body.Get("compaction")) && !jsonx.Absent(body.Get(key)) && body.Get(key) != "[]" {
+			l.Error("anthropic/compact-on-demand", key, "a request for a compaction cannot have "+key, "remove it")
+		}
 	}
 	kind := jsonx.GetText(body.Get("thinking"), "type")
 	if refusedThinking(p, kind) {
@@ -72,6 +98,11 @@ func (l *linter) tool(path string, t jsonx.Object) {
 		return
 	}
 	l.Tool(path+".name", t.Text("name"))
+	for _, m := range jsonx.Members(jsonx.Get(t.Get("input_schema"), "properties")) {
+		if !propertyName.MatchString(m.Key) {
+			l.Warn("anthropic/schema-property-names", path+".input_schema.properties", "the name "+wire.Brief(m.Key)+" does not match "+propertyName.String(), "rename the property")
+		}
+	}
 	if fault := schema.RootFault(t.Get("input_schema")); fault != "" {
 		l.Error("anthropic/schema-root", path+".input_schema", fault, "make the root a plain object, and put alternatives under a property")
 	} else if t.Get("strict") == "true" {
@@ -90,7 +121,11 @@ func (l *linter) marker(path string, holder jsonx.Object) {
 	if l.markers++; l.markers == maxMarkers+1 {
 		l.Error("anthropic/cache-max-4", path, "this is the fifth cache marker", "keep at most four, counting a top-level one")
 	}
-	long := jsonx.GetText(raw, "ttl") == "1h"
+	ttl := jsonx.GetText(raw, "ttl")
+	if ttl != "" && !slices.Contains(l.Dialect.Cache.TTLs, ttl) {
+		l.Add(l.Maker == format, "anthropic/cache-shape", path+".ttl", "there is no lifetime "+wire.Brief(ttl), `use "5m" or "1h"`)
+	}
+	long := ttl == "1h"
 	if long && l.short {
 		l.Error("anthropic/cache-ttl-order", path, "a 1h marker follows a 5m one", "give the earlier markers 1h, or this one 5m")
 	}
@@ -157,12 +192,13 @@ func (l *linter) message(path, m, role string, last bool) {
 		}
 	}
 	list := blocks(m)
-	if len(list) == 0 && (role != "assistant" || !last) && jsonx.Get(m, "output_config") == "" {
-		l.Error("anthropic/content-not-empty", path+".content", "the message is empty", "remove it")
+	if len(list) == 0 && jsonx.Get(m, "output_config") == "" {
+		l.Add(role != "assistant" || !last, "anthropic/content-not-empty", path+".content", "the message is empty", "remove it")
 	}
+	listed := jsonx.IsList(jsonx.Get(m, "content"))
 	for i, b := range list {
 		at := path + ".content"
-		if jsonx.IsList(jsonx.Get(m, "content")) {
+		if listed {
 			at = wire.Index(at, i)
 		}
 		l.block(at, jsonx.Members(b), role)
@@ -222,9 +258,12 @@ func (l *linter) block(path string, b jsonx.Object, role string) {
 		}
 	case "image":
 		source := jsonx.Members(b.Get("source"))
+		if l.images++; len(source.Get("data")) > maxImage {
+			l.Error("anthropic/image-limits", path+".source.data", "the image has more than 10 MB of base64", "scale it down")
+		}
 		declared, actual := source.Text("media_type"), wire.Sniff(source.Text("data"))
 		if source.Text("type") == "base64" && (strings.HasPrefix(actual, "image/") && actual != declared || !wire.WebImage(message.Media{MIMEType: declared})) {
-			l.Error("anthropic/image-shape", path+".source.media_type", "the type "+wire.Brief(declared)+" is not the image's own, or is not supported", "declare the true type: JPEG, PNG, GIF or WebP")
+			l.Add(l.Maker == format, "anthropic/image-shape", path+".source.media_type", "the type "+wire.Brief(declared)+" is not the image's own, or is not supported", "declare the true type: JPEG, PNG, GIF or WebP")
 		}
 	}
 	l.other = l.other || kind != "tool_result" && role == "user"
@@ -244,5 +283,42 @@ func (l *linter) result(path string, b jsonx.Object, role string) {
 	}
 	if b.Get("is_error") == "true" && (empty || media) {
 		l.Error("anthropic/error-result-text", path+".content", "an error result is empty or holds an attachment", "describe the error in text")
+	}
+}
+
+// serverTools finds each call of a server tool that never got its result. One
+// in the latest assistant message may still be running.
+func (l *linter) serverTools(list []string) {
+	answered, latest := map[string]bool{}, true
+	for i, m := range slices.Backward(list) {
+		if jsonx.GetText(m, "role") != "assistant" {
+			continue
+		}
+		for n, raw := range slices.Backward(blocks(m)) {
+			b := jsonx.Members(raw)
+			answered[b.Text("tool_use_id")] = true
+			if b.Text("type") == "server_tool_use" && !answered[b.Text("id")] && !latest {
+				l.Warn("anthropic/server-tool-pair", wire.Index(wire.Index("messages", i)+".content", n), "the server tool's call has no result", "restore the result block, or remove the call")
+			}
+		}
+		latest = false
+	}
+}
+
+// openLoop checks that a tool loop that is still going began with thinking.
+func (l *linter) openLoop(list []string) {
+	first := -1
+	for i, m := range slices.Backward(list) {
+		if content := blocks(m); jsonx.GetText(m, "role") == "assistant" {
+			first = i
+		} else if len(content) == 0 || jsonx.GetText(content[0], "type") != "tool_result" {
+			break
+		}
+	}
+	if first < 0 || first == len(list)-1 {
+		return
+	}
+	if content := blocks(list[first]); len(content) > 0 && !strings.HasSuffix(jsonx.GetText(content[0], "type"), "thinking") {
+		l.Warn("anthropic/thinking-leads-tool-turn", wire.Index("messages", first), "the open tool loop does not begin with thinking", "restore its thinking, or turn thinking off until the loop ends")
 	}
 }

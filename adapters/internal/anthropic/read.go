@@ -10,8 +10,12 @@ import (
 	"github.com/contextchef/contextchef/chef/target"
 )
 
-// inline flags a system message that stood among the messages.
-const inline = "inline"
+const (
+	// inline flags a system message that stood among the messages.
+	inline = "inline"
+	// oldOutput is the member that held the output schema while that was in beta.
+	oldOutput = "output_format"
+)
 
 var (
 	roles = map[string]message.Role{"user": message.RoleUser, "assistant": message.RoleAssistant, "system": message.RoleSystem}
@@ -35,12 +39,22 @@ func readHead(r *wire.Reader) target.Request {
 		c.Drop("type")
 		s.ToolChoice = target.ToolChoice{Mode: mode, Name: c.Text("name")}
 	}
-	if jsonx.GetText(r.Peek("output_config"), "format", "type") == "json_schema" {
-		f := r.Child("output_config").Child("format")
-		f.Drop("type")
-		s.Output = target.OutputFormat{JSON: true, Schema: f.Raw("schema"), Strict: true}
+	if hasSchema(jsonx.Get(r.Peek("output_config"), "format")) {
+		s.Output = readOutput(r.Child("output_config").Child("format"))
+	} else if hasSchema(r.Peek(oldOutput)) {
+		r.Mark(oldOutput)
+		s.Output = readOutput(r.Child(oldOutput))
 	}
 	return req
+}
+
+func hasSchema(output string) bool {
+	return jsonx.GetText(output, "type") == "json_schema" && jsonx.IsObject(jsonx.Get(output, "schema"))
+}
+
+func readOutput(r *wire.Reader) target.OutputFormat {
+	r.Drop("type")
+	return target.OutputFormat{JSON: true, Schema: r.Raw("schema"), Strict: true}
 }
 
 func readMarker(r *wire.Reader) message.CacheMarker {

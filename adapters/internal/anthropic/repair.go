@@ -68,12 +68,9 @@ func mendImage(p message.Part, notes *wire.Notes, path string) message.Part {
 }
 
 func arrange(j *wire.Job) {
-	for _, e := range j.Entries {
-		if !e.Lead {
-			break
-		}
-		if wire.Flagged(e.Origin(), format, inline) {
-			j.Note(wire.Repaired, "anthropic/system-top-level", wire.Index("messages", e.Source), `moved the opening system message to "system"`)
+	for i := 0; j.Entries[i].Lead; i++ {
+		if e := &j.Entries[i]; wire.Flagged(e.Origin(), format, inline) {
+			wire.Edit(j, e, liftKey{}, func(notes *wire.Notes) message.Message { return lift(e.Message, notes) })
 		}
 	}
 	closeThinking(j)
@@ -85,6 +82,26 @@ func arrange(j *wire.Job) {
 	if j.Request.Options.DropStaleThinking {
 		dropStaleThinking(j)
 	}
+}
+
+type liftKey struct{}
+
+// lift makes an opening system message fit for "system", which holds only text.
+func lift(m message.Message, notes *wire.Notes) message.Message {
+	const rule = "anthropic/system-top-level"
+	notes.Add(wire.Repaired, rule, "", `moved the opening system message to "system"`)
+	for _, f := range jsonx.Members(string(m.Origin().Fields)) {
+		notes.Add(wire.Lost, rule, "", "left out the field %s", wire.Brief(f.Key))
+	}
+	var texts []message.Part
+	for i, p := range m.Parts() {
+		if p.Kind() == message.KindText {
+			texts = append(texts, p)
+		} else {
+			notes.Add(wire.Lost, rule, wire.PartPath(i), "left out content that is not text")
+		}
+	}
+	return m.WithParts(texts...).WithOrigin(wire.WithFields(m.Origin(), ""))
 }
 
 // closeThinking adds text after a turn that ends on thinking. Removing the block

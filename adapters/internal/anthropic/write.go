@@ -20,6 +20,9 @@ func writeTool(t target.Tool, _ wire.Mode, notes *wire.Notes) string {
 	w := wire.NewWriter(format, t.Origin)
 	if !t.Builtin {
 		input := wire.ObjectSchema(t, "anthropic/schema-root", notes)
+		if t.Schema == "" && w.Native {
+			notes.Add(wire.Repaired, "anthropic/schema-root", "schema", "gave the tool an empty schema")
+		}
 		if t.Strict && !w.Native {
 			if fault := schema.AnthropicFault(input); fault != "" {
 				notes.Add(wire.Adapted, "anthropic/strict-schema", "", "turned strict off: %s", fault)

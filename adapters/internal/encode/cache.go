@@ -16,16 +16,20 @@ const bytesPerToken = 3
 // whether the place can hold one.
 func mendMarker(m message.CacheMarker, fits bool, mode wire.Mode, notes *wire.Notes, path string) message.CacheMarker {
 	d, own := mode.Dialect, mode.Owns(m.Origin)
+	unknownTTL := m.TTL != "" && !slices.Contains(d.Cache.TTLs, m.TTL)
 	switch {
-	case !m.Enabled || own && fits:
+	case own && fits && unknownTTL && d.Cache.Enforced && mode.Maker == d.Format:
+		notes.Add(wire.Repaired, "anthropic/cache-shape", path, "removed the cache lifetime %s, which the provider does not have", wire.Brief(m.TTL))
+		m.TTL = ""
+	case !m.Enabled || own && fits && (mode.Markers || !mode.Rerouted):
 		return m
-	case own:
+	case own && !fits:
 		notes.Add(wire.Repaired, d.Rules.Cache, path, "removed a cache marker from a place that cannot hold one")
 		return message.CacheMarker{}
 	case !fits || !mode.Markers:
 		notes.Add(wire.Lost, d.Rules.Cache, path, "left out a cache marker that the target does not take here")
 		return message.CacheMarker{}
-	case m.TTL != "" && !slices.Contains(d.Cache.TTLs, m.TTL):
+	case unknownTTL:
 		notes.Add(wire.Lost, d.Rules.Cache, path, "left out the cache lifetime %s, which the target does not have", wire.Brief(m.TTL))
 		m.TTL = ""
 	}

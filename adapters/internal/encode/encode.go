@@ -62,10 +62,12 @@ func newJob(t Target, req target.Request) *wire.Job {
 		Mode: wire.Mode{
 			Dialect: t.Dialect, Maker: wire.Maker(p.Model),
 			Markers: p.CacheMarkers && t.Dialect.Cache.Slots > 0, ResultMedia: p.ToolResultMedia,
-			SignedCalls: p.SignedCalls, Defers: p.DeferredTools, KeepThinking: req.Options.KeepForeignThinking,
+			Defers: p.DeferredTools, KeepThinking: req.Options.KeepForeignThinking,
 		},
 		Request: req, Profile: p, Sure: p.Listed && !t.Guessed,
 	}
+	j.Rerouted = j.Sure && p.Model != req.Settings.Model
+	j.Deaf = p.Listed && t.Dialect.Hears != nil && !t.Dialect.Hears(p.Model)
 	j.Native = j.Owns(req.Settings.Origin)
 	j.Marking = j.Markers && (req.Options.Cache == target.CacheOn || req.Options.Cache == target.CacheAuto && !j.Native)
 	j.Out.Path = t.Dialect.Path(p.Model)

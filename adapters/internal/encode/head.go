@@ -62,7 +62,7 @@ func reportSettings(j *wire.Job, o message.Origin) {
 	}
 	for _, m := range jsonx.Members(string(o.Fields)) {
 		inner := jsonx.Members(m.Raw)
-		if len(inner) == 0 || !strings.HasSuffix(strings.ToLower(m.Key), "config") {
+		if len(inner) == 0 || !partlyCarried(m.Key) {
 			lost("settings." + m.Key)
 			continue
 		}
@@ -70,6 +70,12 @@ func reportSettings(j *wire.Job, o message.Origin) {
 			lost("settings." + m.Key + "." + n.Key)
 		}
 	}
+}
+
+// partlyCarried reports whether a parameter is a group, of which other members
+// may well have been carried over.
+func partlyCarried(key string) bool {
+	return key == "tool_choice" || key == "text" || strings.HasSuffix(strings.ToLower(key), "config")
 }
 
 func chooseTool(j *wire.Job) {
@@ -80,8 +86,11 @@ func chooseTool(j *wire.Job) {
 		c.Mode, c.Name = target.ToolsRequired, toolName(j.Dialect, named, new(wire.Notes), "")
 	}
 	defined := slices.ContainsFunc(j.Tools, func(t wire.Tool) bool { return t.Name == c.Name })
+	// A decoded choice may name a tool that the server or a built-in tool holds.
+	unseen := j.Native && (!wire.Flagged(j.Request.Settings.Origin, j.Dialect.Format, wire.HadTools) ||
+		slices.ContainsFunc(j.Tools, func(t wire.Tool) bool { return t.Builtin }))
 	switch {
-	case j.Native || c.Mode == "":
+	case unseen || c.Mode == "":
 	case len(j.Tools) == 0:
 		j.Note(wire.Lost, wire.RuleNoPlace, path, "left out: the request has no tool that the target can use")
 		c = target.ToolChoice{}

@@ -9,7 +9,6 @@ import (
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 	"github.com/contextchef/contextchef/chef/message"
-	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/block"
 )
 
@@ -203,8 +202,11 @@ func (x *mender) call(p message.Part, path string) message.Part {
 	d, c := x.Dialect, p.ToolCall()
 	p = p.WithName(toolName(d, c.Name, x.notes, path))
 	args := strings.TrimSpace(string(c.Arguments))
+	if wire.Flagged(p.Origin(), d.Format, wire.Unquoted) {
+		x.notes.Add(wire.Repaired, d.Rules.Arguments, path, "sent the arguments as a string")
+	}
 	switch {
-	case x.Owns(p.Origin()) && (!d.ObjectArguments || args == ""), jsonx.IsObject(args) && jsonx.Valid(args):
+	case x.Owns(p.Origin()) && (!d.ObjectArguments || args == ""), jsonx.IsObject(args) && jsonx.Embeddable(args):
 		return p
 	case args == "" || args == "null":
 		return p.WithArguments("{}")
@@ -246,9 +248,9 @@ func (x *mender) result(p message.Part, path string) message.Part {
 		if !own {
 			c = c.WithOrigin(dropFields(c.Origin(), x.notes, at))
 		}
-		if c.Kind() == message.KindMedia && !own && (!x.ResultMedia || !d.Carries(c.Media(), message.RoleTool) || p.IsError() && d.NoBlankText) {
+		if c.Kind() == message.KindMedia && !x.staysInResult(c, p.IsError()) {
 			x.notes.Add(wire.Adapted, d.Rules.ResultMedia, at, "moved the attachment to a user message after the results")
-			x.hoisted = append(x.hoisted, c)
+			x.hoisted = append(x.hoisted, c.WithOrigin(wire.WithFlag(c.Origin(), wire.Hoisted)))
 			continue
 		}
 		content = append(content, c)
@@ -259,44 +261,15 @@ func (x *mender) result(p message.Part, path string) message.Part {
 	return p.WithContent(content...)
 }
 
+func (x *mender) staysInResult(media message.Part, failed bool) bool {
+	if x.Owns(media.Origin()) {
+		return x.ResultMedia || !x.Rerouted
+	}
+	return x.ResultMedia && x.Dialect.Carries(media.Media(), message.RoleTool) && (!failed || !x.Dialect.NoBlankText)
+}
+
 // resultAsText keeps the words of a result that cannot be sent as one.
 func resultAsText(p message.Part) message.Part {
 	text := block.Wrap(block.Note, p.Text(), "kind", "tool result", "tool", p.Name())
 	return message.TextPart(text).WithLabel(p.Label())
-}
-
-// media returns the attachment as the target takes it, or text in its place.
-func (x *mender) media(p message.Part, role message.Role, path string) message.Part {
-	d, m, from := x.Dialect, p.Media(), p.Origin().Format
-	if x.Owns(p.Origin()) {
-		return p
-	}
-	if role == message.RoleTool {
-		role = message.RoleUser
-	}
-	m = wire.Identify(m)
-	if wire.Provider(d.Format) != target.OpenAI && m.Detail != "" {
-		if m.Detail != "auto" {
-			x.notes.Add(wire.Lost, wire.RuleNoPlace, path, "left out the attachment's detail level")
-		}
-		m.Detail = ""
-	}
-	why := "the format has no block for it here"
-	switch {
-	case m.Base64+m.URL+m.FileID == "":
-		why = "it has no content"
-	case m.Base64+m.URL == "" && from != "" && wire.Provider(from) != wire.Provider(d.Format):
-		why = "it is an upload that only " + from + " holds"
-	case d.Carries(m, role):
-		return p.WithMedia(m)
-	}
-	text, ok := wire.DocumentText(m)
-	if ok {
-		x.notes.Add(wire.Adapted, d.Rules.Media, path, "sent a text document as text")
-	} else {
-		x.notes.Add(wire.Lost, d.Rules.Media, path, "left out an attachment of type %s: %s", wire.Brief(m.MIMEType), why)
-		text = strings.TrimSpace("This attachment could not be included. " + m.URL)
-	}
-	text = block.Wrap(block.Note, text, "kind", "attachment", "type", m.MIMEType, "name", m.Filename)
-	return message.TextPart(text).WithLabel(p.Label()).WithCacheMarker(p.CacheMarker())
 }

@@ -35,9 +35,9 @@ type pairer struct {
 	calls, results []ref
 	ids            *ids
 	recipe         []byte
-	// lastResult and awaited serve a format in which a result may come much later.
-	lastResult map[string]int
-	awaited    map[string]string
+	// later and awaited serve a format in which a result may come much later.
+	later   map[string][]ref
+	awaited map[string]bool
 }
 
 func pairCalls(j *wire.Job) {
@@ -173,9 +173,9 @@ func (p *pairer) await(end int) {
 		if r.mate != nothing {
 			continue
 		}
-		if id, ok := p.awaited[r.id]; ok {
+		if p.awaited[r.id] {
 			delete(p.awaited, r.id)
-			r.id, r.mate = id, elsewhere
+			r.mate = elsewhere
 		} else if p.Stateful && p.Dialect.ResultsAnywhere && r.id != "" || p.Stateful && len(p.out) == 0 && len(p.calls) == 0 {
 			r.mate = elsewhere
 		}
@@ -185,17 +185,29 @@ func (p *pairer) await(end int) {
 		if c.mate != nothing || !p.Dialect.ResultsAnywhere || !p.Owns(c.Origin()) {
 			continue
 		}
-		if p.lastResult == nil {
-			p.lastResult, p.awaited = map[string]int{}, map[string]string{}
-			for _, r := range p.collect(nil, end, len(p.Entries), message.KindToolResult) {
-				p.lastResult[r.id] = r.entry
-			}
-		}
-		// A result that is claimed by a later call of the same id serves both.
-		if _, taken := p.awaited[c.CallID()]; !taken && c.id == c.CallID() && p.lastResult[c.id] >= end {
-			p.awaited[c.id], c.mate = c.id, elsewhere
+		if !p.awaited[c.id] && c.id == c.CallID() && p.answeredLater(c.id, end) {
+			p.awaited[c.id], c.mate = true, elsewhere
 		}
 	}
+}
+
+// answeredLater reports whether the next use of an id, from an entry on, is by a
+// result and not by another call.
+func (p *pairer) answeredLater(id string, from int) bool {
+	if p.later == nil {
+		p.later, p.awaited = map[string][]ref{}, map[string]bool{}
+		for e := from; e < len(p.Entries); e++ {
+			for _, r := range p.collect(p.collect(nil, e, e+1, message.KindToolCall), e, e+1, message.KindToolResult) {
+				p.later[r.id] = append(p.later[r.id], r)
+			}
+		}
+	}
+	uses := p.later[id]
+	for len(uses) > 0 && uses[0].entry < from {
+		uses = uses[1:]
+	}
+	p.later[id] = uses
+	return len(uses) > 0 && uses[0].Kind() == message.KindToolResult
 }
 
 // tidy reports whether the messages after the calls can stay as they are.

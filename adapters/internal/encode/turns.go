@@ -34,7 +34,7 @@ func placeSystem(j *wire.Job) {
 			e := &entries[i]
 			taken := !j.Profile.NoSystem && (e.Lead || j.Profile.MidSystem || j.Owns(e.Origin()) && !j.Sure)
 			if !placed || !taken {
-				systemAsUser(j, e)
+				systemAsUser(j, e, placed)
 			}
 		}
 		start = end - 1
@@ -53,18 +53,20 @@ func systemFits(entries []wire.Entry, start, end int) bool {
 
 type asUserKey struct {
 	dialect *wire.Dialect
-	lead    bool
+	rule    string
 }
 
-func systemAsUser(j *wire.Job, e *wire.Entry) {
+func systemAsUser(j *wire.Job, e *wire.Entry, placed bool) {
 	rule, kind, m := j.Dialect.Rules.MidSystem, wire.Adapted, e.Message
 	if e.Lead {
 		rule = j.Dialect.Rules.System
+	} else if !placed {
+		rule = j.Dialect.Rules.SystemPlace
 	}
 	if j.Owns(m.Origin()) {
 		kind = wire.Repaired
 	}
-	wire.Edit(j, e, asUserKey{j.Dialect, e.Lead}, func(notes *wire.Notes) message.Message {
+	wire.Edit(j, e, asUserKey{j.Dialect, rule}, func(notes *wire.Notes) message.Message {
 		notes.Add(kind, rule, "", "sent as user content: the model takes no system message here")
 		dropFields(m.Origin(), notes, "")
 		var parts []message.Part

@@ -32,7 +32,7 @@ var Dialect = &wire.Dialect{
 		FirstUser: "gemini/call-follows-user", Prefill: "gemini/no-prefill",
 		System: "gemini/roles", MidSystem: "gemini/roles",
 		Media: "gemini/attachments", ResultMedia: "gemini/response-media",
-		Fields: "gemini/no-unknown-fields", Cache: "gemini/cache-explicit",
+		Fields: "gemini/no-unknown-fields", Cache: "gemini/cache-explicit", Role: "gemini/roles",
 	},
 	ReadHead: readHead, ReadMessage: readMessage,
 	ToolName:        regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$`),
@@ -41,7 +41,8 @@ var Dialect = &wire.Dialect{
 		// A tool result takes only what is inline, and the system prompt only text.
 		return role != message.RoleSystem && (m.Base64 != "" && !wire.Vague(m) || m.Base64 == "" && role != message.RoleTool)
 	},
-	Mend: mend, Arrange: arrange,
+	Refuses: func(m message.Media, _ wire.Mode) bool { return m.Base64 != "" && m.MIMEType == "" },
+	Mend:    mend, Arrange: arrange,
 	WriteTool: writeTool, JoinTools: joinTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
 	Path:      path,
 	ReadReply: readReply, Assemble: assemble, Lint: lint,
@@ -91,21 +92,26 @@ func prepare(j *wire.Job) {
 	j.Profile.NoSystem = true
 }
 
-func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message {
+func mend(m message.Message, _ wire.Mode, notes *wire.Notes) message.Message {
 	var parts []message.Part
 	for i, p := range m.Parts() {
 		if p.Kind() == message.KindOpaque && p.Origin().Fields == "" {
 			notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "left out a part that holds nothing")
 			continue
 		}
+		if wire.Flagged(p.Origin(), format, bareResponse) {
+			notes.Add(wire.Repaired, "gemini/response-shape", wire.PartPath(i), `put the response in an object, under "output"`)
+		}
+		if fields := string(p.Origin().Fields); p.Kind() != message.KindOpaque && get(fields, "text") != "" {
+			notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "gave the text a part of its own")
+			p = p.WithOrigin(wire.WithFields(p.Origin(), jsonx.With(fields, "text", "")))
+			if text := jsonx.GetText(fields, "text"); !wire.Blank(text) {
+				parts = append(parts, message.TextPart(text))
+			}
+		}
 		parts = append(parts, p)
 	}
-	if m = m.WithParts(parts...); mode.SignedCalls && !mode.Owns(m.Origin()) {
-		// Every converted step is signed, not only the current turn's, so that a
-		// step is written the same when its turn is over.
-		return sign(m, wire.Adapted, notes)
-	}
-	return m
+	return m.WithParts(parts...)
 }
 
 // sign gives a message's first call the dummy signature, unless it has one.
@@ -130,21 +136,34 @@ func sign(m message.Message, kind wire.Kind, notes *wire.Notes) message.Message 
 
 type signKey struct{}
 
-// arrange signs the steps of the current turn that came in Gemini's format
-// without a signature, as they do after a change from an older model.
 func arrange(j *wire.Job) {
-	if !j.SignedCalls || !j.Sure {
-		return
+	for i, e := range j.Entries[1:] {
+		if before := j.Entries[i]; before.HasToolResults() && e.HasToolResults() && j.Owns(before.Origin()) && j.Owns(e.Origin()) && before.Source != e.Source {
+			j.Note(wire.Repaired, "gemini/response-count", wire.Index("messages", e.Source), "joined the responses to those before them")
+		}
 	}
-	start := len(j.Entries)
-	for start > 0 && (j.Entries[start-1].Role() == message.RoleAssistant || j.Entries[start-1].HasToolResults()) {
-		start--
+	if j.Profile.SignedCalls {
+		signSteps(j)
+	}
+}
+
+// signSteps signs every step, and not only those of the current turn, so that a
+// step is written the same when its turn is over. The exception is a decoded
+// request, whose earlier turns the provider accepts as they are.
+func signSteps(j *wire.Job) {
+	current := len(j.Entries)
+	for current > 0 && (j.Entries[current-1].Role() == message.RoleAssistant || j.Entries[current-1].HasToolResults()) {
+		current--
 	}
 	first := true
-	for i := start; i < len(j.Entries); i++ {
+	for i := range j.Entries {
 		e := &j.Entries[i]
-		if e.HasToolCalls() && first && j.Owns(e.Origin()) {
-			wire.Edit(j, e, signKey{}, func(notes *wire.Notes) message.Message { return sign(e.Message, wire.Repaired, notes) })
+		kind := wire.Adapted
+		if j.Owns(e.Origin()) {
+			kind = wire.Repaired
+		}
+		if e.HasToolCalls() && first && (kind == wire.Adapted || j.Sure && (!j.Native || i >= current)) {
+			wire.Edit(j, e, signKey{}, func(notes *wire.Notes) message.Message { return sign(e.Message, kind, notes) })
 		}
 		first = e.Role() != message.RoleAssistant || first && !e.HasToolCalls()
 	}

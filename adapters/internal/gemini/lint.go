@@ -2,12 +2,17 @@ package gemini
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/schema"
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 )
+
+const maxFunctions = 512
+
+var propertyName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]{0,63}$`)
 
 var dataKeys = []string{"text", "inlineData", "fileData", "functionCall", "functionResponse", "executableCode", "codeExecutionResult"}
 
@@ -31,9 +36,14 @@ func lint(base *wire.Linter, body jsonx.Object) {
 		}
 	}
 	l.subset("generationConfig.responseSchema", get(member(body, "generationConfig"), "responseSchema"))
+	functions := 0
 	for path, t := range wire.Items("tools", body.Get("tools")) {
 		for at, f := range wire.Items(path+".functionDeclarations", member(t, "functionDeclarations")) {
+			if functions++; functions == maxFunctions+1 {
+				l.Error("gemini/tool-shape", at, "there are more than 512 functions", "offer fewer")
+			}
 			l.Tool(at+".name", f.Text("name"))
+			l.properties(at+".parameters.properties", get(member(f, "parameters"), "properties"))
 			l.subset(at+".parameters", member(f, "parameters"))
 			if member(f, "parameters") != "" && member(f, "parametersJsonSchema") != "" {
 				l.Error("gemini/tool-shape", at, "the function has both parameters and parametersJsonSchema", "keep one")
@@ -45,6 +55,9 @@ func lint(base *wire.Linter, body jsonx.Object) {
 		wasModel := model
 		if model = c.Text("role") == "model"; model && !wasModel {
 			l.close()
+		}
+		if role := c.Text("role"); role != "" && role != "user" && !model {
+			l.Warn("gemini/roles", path+".role", "the role is "+wire.Brief(role), `use "user"`)
 		}
 		if len(list(c.Get("parts"))) == 0 {
 			l.Error("gemini/part-one-kind", path+".parts", "the content has no parts", "remove it")
@@ -74,6 +87,16 @@ func (l *linter) subset(path, raw string) {
 	}
 }
 
+func (l *linter) properties(path, raw string) {
+	for _, m := range jsonx.Members(raw) {
+		if !propertyName.MatchString(m.Key) {
+			l.Warn("gemini/tool-name", path, "the name "+wire.Brief(m.Key)+" does not match "+propertyName.String(), "rename the property, or use parametersJsonSchema")
+		} else if get(m.Raw, "type")+get(m.Raw, "anyOf") == "" {
+			l.Warn("gemini/schema-typed", wire.Path(path, m.Key), "the property has no type", "give it one, or use parametersJsonSchema")
+		}
+	}
+}
+
 func (l *linter) close() {
 	for _, c := range l.open {
 		l.Error("gemini/response-count", c.path, "the call to "+wire.Brief(c.name)+" has no response in the next content", "answer all of a turn's calls in one content directly after it")
@@ -93,6 +116,9 @@ func (l *linter) part(path string, p jsonx.Object) {
 	}
 	if blob := member(p, "inlineData"); blob != "" && jsonx.Text(get(blob, "mimeType")) == "" {
 		l.Error("gemini/attachments", path+".inlineData.mimeType", "the type is missing", "add it")
+	}
+	if file := member(p, "fileData"); file != "" && jsonx.Text(get(file, "mimeType")) == "" {
+		l.Warn("gemini/attachments", path+".fileData.mimeType", "the type is missing", "add it")
 	}
 }
 
@@ -143,6 +169,9 @@ func (l *linter) response(path string, f jsonx.Object, held bool) {
 	id, name := f.Text("id"), f.Text("name")
 	if !jsonx.IsObject(f.Get("response")) {
 		l.Error("gemini/response-shape", path+".functionResponse.response", "the response is "+jsonx.Describe(f.Get("response")), `make it an object such as {"output": ...}`)
+	}
+	if len(list(f.Get("parts"))) > 0 && !l.Profile.ToolResultMedia {
+		l.Warn("gemini/response-media", path+".functionResponse.parts", l.Profile.Model+" may not take media in a response", "move it to a user content after the responses")
 	}
 	i := slices.IndexFunc(l.open, func(c openCall) bool { return c.name == name && (c.id == id || c.id == "" || id == "") })
 	if exact := slices.IndexFunc(l.open, func(c openCall) bool { return id != "" && c.id == id }); exact >= 0 {

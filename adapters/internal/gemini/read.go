@@ -16,6 +16,8 @@ import (
 const (
 	// wholeResponse marks a result whose text is the JSON of its response.
 	wholeResponse = "json"
+	// bareResponse marks a result whose response was not an object.
+	bareResponse = "bare"
 	// responseKey comes before the key of a response that holds one string.
 	responseKey = "key="
 	urlSafe     = "urlsafe"
@@ -149,8 +151,11 @@ func readResponse(f *wire.Reader) message.Part {
 	if len(response) == 1 && jsonx.IsString(response[0].Raw) && slices.Contains(responseKeys, response[0].Key) {
 		f.Mark(responseKey + response[0].Key)
 		text = jsonx.Text(response[0].Raw)
-	} else {
+	} else if response != nil {
 		f.Mark(wholeResponse)
+	} else {
+		f.Mark(bareResponse)
+		text = cmp.Or(jsonx.Text(raw), strings.Trim(raw, `"`))
 	}
 	var content []message.Part
 	if text != "" {

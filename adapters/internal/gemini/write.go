@@ -18,7 +18,7 @@ func writeHead(j *wire.Job, w *wire.Writer) {
 	}
 	config := w.Child("generationConfig").Count("maxOutputTokens", j.Profile.MaxTokens)
 	if o := j.Request.Settings.Output; o.JSON || o.Schema != "" {
-		j.LoseOutputDescription()
+		j.LoseOutputLabels()
 		config.Text("responseMimeType", "application/json")
 		if fault := writeSchema(config, string(o.Schema), "responseJsonSchema", "responseSchema"); fault != "" {
 			j.Note(wire.Repaired, "gemini/schema-subset", "settings.output", "sent as responseJsonSchema: %s", fault)
@@ -55,7 +55,7 @@ func writeSchema(w *wire.Writer, raw, key, subsetKey string) (fault string) {
 		w.Forget(subsetKey)
 	}
 	if raw != "" && (!w.Native || fault != "") {
-		raw = jsonx.With(raw, "$schema", "")
+		raw = schema.WithoutDialect(raw)
 	}
 	w.Raw(key, raw)
 	return fault
@@ -74,6 +74,10 @@ func writeTool(t target.Tool, _ wire.Mode, notes *wire.Notes) string {
 		notes.Add(wire.Lost, wire.RuleNoPlace, "strict", "left out: Gemini has no strict setting for one tool")
 	}
 	w.Text("name", t.Name).Optional("description", t.Description)
+	if get(string(t.Origin.Fields), "parameters") != "" && raw != "" {
+		notes.Add(wire.Repaired, "gemini/tool-shape", "schema", "left out parameters, which cannot stand beside parametersJsonSchema")
+		w.Forget("parameters")
+	}
 	if fault := writeSchema(w, raw, "parametersJsonSchema", "parameters"); fault != "" {
 		notes.Add(wire.Repaired, "gemini/schema-subset", "schema", "sent as parametersJsonSchema: %s", fault)
 	}
@@ -131,7 +135,7 @@ func writeMessage(m message.Message, at wire.Place) []wire.Piece {
 	// What Gemini's format did not itself put beside the responses gets a content
 	// of its own, since some models refuse text there.
 	n := len(parts)
-	for parts[n-1].Kind() != message.KindToolResult && (!w.Native || parts[n-1].Origin().Format != format) {
+	for parts[n-1].Kind() != message.KindToolResult && (!w.Native || added(parts[n-1].Origin())) {
 		n--
 	}
 	pieces := []wire.Piece{content(w, parts[:n])}
@@ -142,6 +146,8 @@ func writeMessage(m message.Message, at wire.Place) []wire.Piece {
 	}
 	return pieces
 }
+
+func added(o message.Origin) bool { return o.Format != format || wire.Flagged(o, format, wire.Hoisted) }
 
 func content(w *wire.Writer, parts []message.Part) wire.Piece {
 	p := wire.Piece{Open: w.Open("parts"), Blocks: strings.Join(wire.Map(parts, writePart), ","), Close: "]}"}
@@ -175,7 +181,7 @@ func writePart(p message.Part) string {
 
 func response(w *wire.Writer, p message.Part) string {
 	text, key := p.Text(), "output"
-	if w.Has(wholeResponse) && jsonx.IsObject(text) && jsonx.Valid(text) {
+	if w.Has(wholeResponse) && jsonx.IsObject(text) && jsonx.Embeddable(text) {
 		return text
 	}
 	for _, k := range responseKeys {

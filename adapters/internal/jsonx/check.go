@@ -35,6 +35,14 @@ func Parse(data []byte) (string, error) {
 // Valid reports whether text is one JSON value within the depth limit.
 func Valid(text string) bool { return limits.CheckDepth(text) == nil && gjson.Valid(text) }
 
+// envelope is more levels than any format puts around a user's JSON.
+const envelope = 8
+
+// Embeddable is [Valid] for JSON that has yet to be put inside a body.
+func Embeddable(text string) bool {
+	return limits.CheckDepth(strings.Repeat("[", envelope)+text) == nil && gjson.Valid(text)
+}
+
 // Check is [Valid] with an error that gives the line and column.
 func Check(text string) error {
 	if err := limits.CheckDepth(text); err != nil || gjson.Valid(text) {

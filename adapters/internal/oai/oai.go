@@ -173,6 +173,11 @@ func WriteChoice(w *wire.Writer, c target.ToolChoice, path ...string) {
 	w.Raw("tool_choice", `{"type":"function",`+raw[1:])
 }
 
+// Titled reports whether an attachment is a file given inline, which alone has a name.
+func Titled(m message.Media) bool {
+	return m.Base64 != "" && !wire.Is(m, "image") && !wire.Is(m, "audio")
+}
+
 // ReadFile takes the members of a file part.
 func ReadFile(r *wire.Reader) message.Media {
 	var m message.Media
@@ -235,5 +240,17 @@ func LintHead(l *wire.Linter, body jsonx.Object) {
 	}
 	if t, _ := strconv.ParseFloat(body.Get("temperature"), 64); t < 0 || t > 2 {
 		l.Add(l.Maker == target.OpenAI, "openai/temperature-range", "temperature", "the temperature is outside 0 to 2", "choose a value in that range")
+	}
+}
+
+// LintMarker checks a part's cache marker.
+func LintMarker(l *wire.Linter, path string, part jsonx.Object) {
+	marker := part.Get(breakpoint)
+	switch ttl := jsonx.GetText(marker, "ttl"); {
+	case jsonx.Absent(marker):
+	case !l.Profile.CacheMarkers:
+		l.Warn(l.Dialect.Rules.Cache, wire.Path(path, breakpoint), l.Profile.Model+" may not take a cache marker", "remove it")
+	case ttl != "" && !slices.Contains(l.Dialect.Cache.TTLs, ttl):
+		l.Warn("openai/cache-ttl", wire.Path(path, breakpoint), "the format has no lifetime "+wire.Brief(ttl), `use "30m"`)
 	}
 }

@@ -3,7 +3,6 @@ package openai
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/oai"
@@ -16,6 +15,9 @@ const maxTools = 128
 func lint(l *wire.Linter, body jsonx.Object) {
 	oai.LintHead(l, body)
 	oai.LintStrict(l, "response_format.json_schema", jsonx.Get(body.Get("response_format"), "json_schema"), "schema")
+	if !jsonx.Absent(body.Get(oldLimit)) && oSeries.MatchString(l.Profile.Model) {
+		l.Error(limitRule, oldLimit, l.Profile.Model+" refuses max_tokens", "use max_completion_tokens")
+	}
 	tools := 0
 	for path, t := range wire.Items("tools", body.Get("tools")) {
 		if tools++; t.Get("function") != "" {
@@ -28,7 +30,7 @@ func lint(l *wire.Linter, body jsonx.Object) {
 		l.Warn("openai-chat/tool-count", "tools", fmt.Sprintf("there are %d tools", tools), "send at most 128")
 	case tools == 0 && !jsonx.Absent(body.Get("tool_choice")):
 		l.Warn("openai-chat/no-empty-arrays", "tool_choice", "there is a tool choice but no tool", "remove it")
-	case tools > 0 && l.Profile.NoReasoningWithTools && body.Text("reasoning_effort") != "none":
+	case tools > 0 && refusesTools(l.Profile, body.Text("reasoning_effort")):
 		l.Warn("openai-chat/tools-need-effort-none", "reasoning_effort", l.Profile.Model+" refuses tools while it reasons", `set it to "none", or use the Responses format`)
 	}
 	if len(jsonx.Elements(body.Get("messages"))) == 0 {
@@ -76,14 +78,15 @@ func lintContent(l *wire.Linter, path string, m jsonx.Object) {
 		l.Error(rule, path+".content", "the message has no content", "give it content, or remove it")
 	}
 	for at, part := range wire.Items(path+".content", content) {
+		oai.LintMarker(l, at, part)
 		switch kind := part.Text("type"); {
 		case kind != "image_url" && kind != "file" && kind != "input_audio":
 		case role == "tool":
 			l.Warn("openai-chat/tool-content-text", at, "a tool message holds an attachment", "move it to a user message after the last tool message")
 		case role != "user":
 			l.Warn("openai-chat/attachments", at, "only a user message can hold an attachment", "move it to one")
-		case kind == "input_audio" && l.Sure && !strings.Contains(l.Profile.Model, "audio"):
-			l.Warn("openai-chat/attachments", at, l.Profile.Model+" is not an audio model", "use an audio model, or send a transcript")
+		case kind == "input_audio" && l.Sure && !hears(l.Profile.Model):
+			l.Error("openai-chat/attachments", at, l.Profile.Model+" is not an audio model", "use an audio model, or send a transcript")
 		}
 	}
 }

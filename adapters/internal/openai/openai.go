@@ -4,6 +4,7 @@ package openai
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/oai"
@@ -24,18 +25,28 @@ var Dialect = &wire.Dialect{
 		Arguments: "openai-chat/arguments-string", ToolName: "openai-chat/tool-name",
 		System: "openai-chat/roles", MidSystem: "openai-chat/roles",
 		Media: "openai-chat/attachments", ResultMedia: "openai-chat/tool-content-text",
-		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints",
+		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints", Role: "openai-chat/roles",
 	},
 	ReadHead: readHead, ReadMessage: readMessage,
 	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`), MaxCallID: 40, ResultsFollowCall: true,
 	MessageFields: []string{"name", "refusal", "audio", "function_call", "role", "reasoning_details", "extra_content"},
-	Carries:       carries,
-	Cache:         wire.CacheRules{Slots: 3, TTLs: []string{"30m"}, Markable: oai.Markable},
-	Mend:          mend,
-	WriteTool:     writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
+	Carries:       carries, Titled: oai.Titled, Hears: hears,
+	Refuses:   func(m message.Media, mode wire.Mode) bool { return mode.Deaf && wire.Is(m, "audio") },
+	Cache:     wire.CacheRules{Slots: 3, TTLs: []string{"30m"}, Markable: oai.Markable},
+	Mend:      mend,
+	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
 	Path:      func(string) string { return "/v1/chat/completions" },
 	ReadReply: readReply, Assemble: assemble, Lint: lint, Overflow: oai.Overflow,
 }
+
+var (
+	// oSeries matches the models that refuse max_tokens.
+	oSeries = regexp.MustCompile(`^o\d`)
+	// noneByDefault matches the models that take tools until they are told to reason.
+	noneByDefault = regexp.MustCompile(`^gpt-5\.4`)
+)
+
+func hears(model string) bool { return strings.Contains(model, "audio") }
 
 var audioFormats = map[string]string{"audio/wav": "wav", "audio/x-wav": "wav", "audio/mpeg": "mp3", "audio/mp3": "mp3"}
 
@@ -54,25 +65,33 @@ func carries(m message.Media, role message.Role) bool {
 func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message {
 	w := wire.NewWriter(format, m.Origin())
 	for _, key := range []string{"content", "tool_calls"} {
-		if w.Kept(key) == "[]" && m.Len() > 0 {
-			notes.Add(wire.Repaired, "openai-chat/no-empty-arrays", "", "replaced the empty array in %q", key)
+		// The servers of other models send empty arrays, and take them back.
+		if w.Kept(key) == "[]" && m.Len() > 0 && mode.Maker != "" {
+			notes.Add(wire.Repaired, "openai-chat/no-empty-arrays", "", "left out the empty array in %q", key)
+			m = m.WithOrigin(wire.Unspelt(m.Origin(), key))
 		}
 	}
 	if m.HasToolResults() && w.Native && m.Part(0).Text() == "" && len(m.Part(0).Content()) == 0 && jsonx.Absent(w.Kept("content")) {
 		notes.Add(wire.Repaired, "openai-chat/tool-content-text", "", "gave the tool message empty content")
 	}
-	// Some other makers' servers need the name; these two do not define it.
-	if m.HasToolResults() && w.Kept("name") != "" && w.Kept("name") != "null" && (mode.Maker == target.OpenAI || mode.Maker == target.Anthropic) {
-		notes.Add(wire.Lost, wire.RuleNoPlace, "", `left out the field "name", which a tool message does not have`)
-		m = m.WithOrigin(wire.WithFields(m.Origin(), jsonx.With(string(m.Origin().Fields), "name", "")))
-	}
 	return oai.LoseErrorFlags(m, notes)
 }
 
+// refusesTools reports whether a model refuses tools at a reasoning effort.
+// An empty one is the model's default.
+func refusesTools(p target.Profile, effort string) bool {
+	return effort != "none" && (p.NoReasoningWithTools || effort != "" && noneByDefault.MatchString(p.Model))
+}
+
 func prepare(j *wire.Job) {
-	if j.Profile.NoReasoningWithTools && len(j.Tools) > 0 && !j.Native && j.Head.Get("reasoning_effort") == "" {
-		j.Note(wire.Adapted, "openai-chat/tools-need-effort-none", "settings.reasoning_effort",
-			`set to "none": %s reasons with tools only in the Responses format`, j.Profile.Model)
-		j.Head.Set("reasoning_effort", `"none"`)
+	effort := j.Head.Text("reasoning_effort")
+	if len(j.Tools) == 0 || !refusesTools(j.Profile, effort) || j.Native && !j.Rerouted && wire.Flagged(j.Request.Settings.Origin, format, wire.HadTools) {
+		return
 	}
+	kind := wire.Repaired
+	if effort == "" {
+		kind = wire.Adapted
+	}
+	j.Note(kind, "openai-chat/tools-need-effort-none", "settings.reasoning_effort", `set to "none": %s reasons with tools only in the Responses format`, j.Profile.Model)
+	j.Head.Set("reasoning_effort", `"none"`)
 }

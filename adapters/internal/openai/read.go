@@ -101,14 +101,7 @@ func readCall(r *wire.Reader) message.Part {
 		r.Want(kind, "an object", "")
 	}
 	f := r.Child(kind)
-	var args message.JSON
-	if jsonx.IsObject(f.Peek(input)) {
-		// Hand-written histories often leave the arguments unquoted.
-		args = f.Raw(input)
-	} else {
-		args = message.JSON(f.Text(input))
-	}
-	return message.CallPart(r.Text("id"), f.Text("name"), args).WithOrigin(r.Origin())
+	return message.CallPart(r.Text("id"), f.Text("name"), f.Arguments(input)).WithOrigin(r.Origin())
 }
 
 func readPart(r *wire.Reader) message.Part {

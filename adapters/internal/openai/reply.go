@@ -33,9 +33,9 @@ func readReply(r *wire.Reader) wire.Reply {
 
 // stream gathers the first choice of a streamed completion.
 type stream struct {
-	message          wire.Draft
-	calls, functions wire.Drafts
-	ids              map[string]string
+	message wire.Draft
+	calls   wire.Drafts
+	ids     map[string]string
 }
 
 func assemble(events []string) (string, error) {
@@ -57,8 +57,7 @@ func assemble(events []string) (string, error) {
 		return "", wire.ErrCutShort
 	}
 	var calls []string
-	for i, c := range s.calls.List {
-		c.Set("function", s.functions.List[i].Object().String())
+	for _, c := range s.calls.List {
 		calls = append(calls, c.Object().String())
 	}
 	m := s.message.Object()
@@ -76,6 +75,8 @@ func (s *stream) add(delta jsonx.Object) {
 			for _, call := range jsonx.Elements(m.Raw) {
 				s.addCall(jsonx.Members(call))
 			}
+		case jsonx.IsObject(m.Raw) && (m.Key == "function_call" || m.Key == "audio"):
+			addCallee(s.message.Child(m.Key), m.Raw)
 		case m.Key != "role" && m.Raw != `""`:
 			s.message.Extend(m.Key, m.Raw)
 		}
@@ -88,19 +89,24 @@ func (s *stream) addCall(call jsonx.Object) {
 	if id := call.Text("id"); id != "" && id != s.ids[index] {
 		s.ids[index] = id
 		s.calls.Start(index)
-		s.functions.Start(index)
 	}
-	c, f := s.calls.At(index), s.functions.At(index)
-	for _, m := range jsonx.Members(call.Take("function")) {
-		if m.Key == "arguments" {
-			f.Extend(m.Key, m.Raw)
+	c := s.calls.At(index)
+	for _, m := range call {
+		if jsonx.IsObject(m.Raw) && (m.Key == "function" || m.Key == oai.Custom) {
+			addCallee(c.Child(m.Key), m.Raw)
 		} else if m.Raw != `""` {
-			f.Set(m.Key, m.Raw)
+			c.Set(m.Key, m.Raw)
 		}
 	}
-	for _, m := range call {
-		if m.Raw != `""` {
-			c.Set(m.Key, m.Raw)
+}
+
+// addCallee adds to an object whose input comes in pieces, and the rest whole.
+func addCallee(d *wire.Draft, delta string) {
+	for _, m := range jsonx.Members(delta) {
+		if m.Key == "arguments" || m.Key == "input" {
+			d.Extend(m.Key, m.Raw)
+		} else if m.Raw != `""` {
+			d.Set(m.Key, m.Raw)
 		}
 	}
 }

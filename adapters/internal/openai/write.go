@@ -11,10 +11,18 @@ import (
 	"github.com/contextchef/contextchef/chef/target"
 )
 
+const limitRule = "openai-chat/max-tokens-field"
+
 func writeHead(j *wire.Job, w *wire.Writer) {
 	s, limit := j.Request.Settings, "max_completion_tokens"
 	// The older name is the only one on some servers, but fails on OpenAI's newer models.
-	if w.Has(oldLimit) && (j.Profile.Model == s.Model || j.Maker != target.OpenAI) {
+	switch {
+	case !w.Has(oldLimit):
+	case oSeries.MatchString(j.Profile.Model):
+		j.Note(wire.Repaired, limitRule, "settings.max_tokens", "sent as max_completion_tokens: %s refuses max_tokens", j.Profile.Model)
+	case j.Maker == target.OpenAI && j.Profile.Model != s.Model:
+		j.Note(wire.Adapted, limitRule, "settings.max_tokens", "sent as max_completion_tokens, which all of OpenAI's models take")
+	default:
 		limit = oldLimit
 	}
 	w.Text("model", j.Profile.Model).Count(limit, j.Profile.MaxTokens)
@@ -43,6 +51,9 @@ func writeMessage(m message.Message, at wire.Place) []wire.Piece {
 		switch p.Kind() {
 		case message.KindToolResult:
 			w.Text("role", "tool").Text("tool_call_id", p.CallID()).Text("content", "")
+			if w.Kept("content") == "[]" {
+				w.Raw("content", "[]")
+			}
 			out = append(out, w.Content("content", oai.ResultContent(p), at.Lists, writePart).String())
 			w = new(wire.Writer)
 		case message.KindToolCall:
@@ -64,7 +75,7 @@ func writeMessage(m message.Message, at wire.Place) []wire.Piece {
 		role = cmp.Or(w.KeptText("role"), "user")
 	}
 	w.Text("role", role)
-	if w.Kept("content") == "[]" || !w.Native {
+	if !w.Native {
 		w.Raw("content", "null")
 	}
 	if len(thoughts) > 0 && len(calls) == 0 && jsonx.Absent(w.Kept("content")) {
@@ -73,9 +84,6 @@ func writeMessage(m message.Message, at wire.Place) []wire.Piece {
 	w.Content("content", content, at.Lists && role != "assistant" && role != "function", writePart)
 	for _, p := range thoughts {
 		w.Text(cmp.Or(p.Origin().Shape, reasoningKeys[0]), p.Text())
-	}
-	if w.Kept("tool_calls") == "[]" {
-		w.Forget("tool_calls")
 	}
 	if len(calls) > 0 {
 		w.Raw("tool_calls", jsonx.List(calls...))

@@ -34,15 +34,24 @@ func lint(l *wire.Linter, body jsonx.Object) {
 		case "function_call", "custom_tool_call":
 			l.Call(&open, path, "call_id", id)
 			l.Name(path+".name", it.Text("name"))
+			if args := it.Get("arguments"); kind == "function_call" && !jsonx.IsString(args) {
+				l.Error("responses/items", path+".arguments", "the arguments are "+jsonx.Describe(args), "send them as a string of JSON")
+			}
 		case "function_call_output", "custom_tool_call_output":
 			if !open.Answer(id) && !held {
 				l.Orphan(path, id)
 			}
-			lintFiles(l, path+".output", it.Get("output"))
+			if jsonx.Absent(it.Get("output")) {
+				l.Error("responses/output-content", path+".output", "the output is missing", "send an empty string")
+			}
+			lintParts(l, path+".output", it.Get("output"), "")
 		case "reasoning":
 			lintReasoning(l, path, raw, items[i+1:], body.Get("store") == "false")
 		case "message":
-			lintFiles(l, path+".content", it.Get("content"))
+			if content := it.Get("content"); jsonx.Absent(content) || content == "[]" {
+				l.Warn("responses/items", path+".content", "the message has no content", "remove it")
+			}
+			lintParts(l, path+".content", it.Get("content"), it.Text("role"))
 		}
 		if kind != "reasoning" && fromAssistant(raw) && foreignID(kind, it.Get("id")) {
 			l.Add(l.Maker == target.OpenAI, "responses/item-id-prefix", path+".id", "the id does not start with "+idPrefixes[kind]+", or has a character that is not allowed", "leave it out")
@@ -68,8 +77,12 @@ func lintReasoning(l *wire.Linter, path, raw string, after []string, unstored bo
 	}
 }
 
-func lintFiles(l *wire.Linter, path, content string) {
+func lintParts(l *wire.Linter, path, content, role string) {
 	for at, part := range wire.Items(path, content) {
+		oai.LintMarker(l, at, part)
+		if role == "assistant" && part.Text("type") == "input_text" {
+			l.Warn("responses/assistant-parts", at, "an assistant message holds input_text", "use output_text, or a plain string")
+		}
 		if m := wire.FromURL(part.Text("file_data"), ""); wire.Is(m, "audio") || wire.Is(m, "video") {
 			l.Add(l.Maker == target.OpenAI, "responses/attachments", at+".file_data", "a file of type "+wire.Brief(m.MIMEType)+" is not supported", "send a transcript in its place")
 		}

@@ -56,6 +56,12 @@ func mend(m message.Message, mode wire.Mode, notes *wire.Notes) message.Message 
 	parts := m.Parts()
 	for i, p := range parts {
 		kind, fields := item(p)
+		switch w := wire.NewWriter(format, p.Origin()); {
+		case p.Kind() == message.KindReasoning && !jsonx.IsList(w.Kept("summary")):
+			notes.Add(wire.Repaired, "responses/reasoning-shape", wire.PartPath(i), "gave the reasoning item an empty summary")
+		case p.Kind() == message.KindToolResult && w.Native && len(p.Content()) == 0 && !w.Has(wire.AsString) && !w.Has(wire.AsList):
+			notes.Add(wire.Repaired, "responses/output-content", wire.PartPath(i), "gave the result an empty output")
+		}
 		if mode.Maker == target.OpenAI && kind != "reasoning" && foreignID(kind, jsonx.Get(fields, "id")) {
 			notes.Add(wire.Repaired, "responses/item-id-prefix", wire.PartPath(i), "removed an item id that OpenAI did not issue")
 			parts[i] = without(parts[i], "id")

@@ -27,11 +27,11 @@ var Dialect = &wire.Dialect{
 		Arguments: "responses/items", ToolName: "responses/tool-name",
 		System: "responses/items", MidSystem: "responses/items",
 		Media: "responses/attachments", ResultMedia: "responses/output-content",
-		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints",
+		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints", Role: "responses/items",
 	},
 	ReadHead: readHead, ReadMessage: readMessage, InRun: fromAssistant,
 	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), MaxCallID: 64, ResultsAnywhere: true,
-	MessageFields: itemFields, Carries: carries,
+	MessageFields: itemFields, Carries: carries, Titled: oai.Titled, Refuses: refuses,
 	Cache:     wire.CacheRules{Slots: 3, TTLs: []string{"30m", "12h"}, Markable: markable},
 	Mend:      mend,
 	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
@@ -50,6 +50,10 @@ func carries(m message.Media, role message.Role) bool {
 		return wire.WebImage(m)
 	}
 	return m.Base64 == "" || !wire.Vague(m)
+}
+
+func refuses(m message.Media, mode wire.Mode) bool {
+	return mode.Maker == target.OpenAI && (wire.Is(m, "audio") || wire.Is(m, "video"))
 }
 
 func markable(m message.Message, p message.Part) bool {

@@ -109,10 +109,15 @@ func writeItem(p message.Part, at wire.Place) string {
 	case message.KindToolCall:
 		w.Text("type", call).Text("call_id", p.CallID()).Text("name", p.Name()).Text(input, string(p.ToolCall().Arguments))
 	case message.KindToolResult:
-		w.Text("type", call+"_output").Text("call_id", p.CallID()).Raw("output", cmp.Or(w.Kept("output"), `""`))
+		w.Text("type", call+"_output").Text("call_id", p.CallID()).Text("output", "")
+		if w.Kept("output") == "[]" {
+			w.Raw("output", "[]")
+		}
 		w.Content("output", oai.ResultContent(p), at.Lists, writePart)
 	case message.KindReasoning:
-		w.Text("type", "reasoning").Raw("summary", cmp.Or(w.Kept("summary"), "[]"))
+		if w.Text("type", "reasoning").Raw("summary", w.Kept("summary")); !jsonx.IsList(w.Kept("summary")) {
+			w.Raw("summary", "[]")
+		}
 	case message.KindCompaction:
 		w.Text("type", "compaction")
 	}

@@ -69,3 +69,8 @@ func FromGemini(raw string) string {
 		}
 	})
 }
+
+// WithoutDialect returns raw without the keyword "$schema", which Gemini refuses.
+func WithoutDialect(raw string) string {
+	return rewrite(raw, func(o *jsonx.Object) { o.Take("$schema") })
+}

@@ -11,8 +11,12 @@ import (
 	"github.com/contextchef/contextchef/internal/limits"
 )
 
-// Alone flags the message that stood in place of the conversation's array.
-const Alone = "alone"
+const (
+	// Alone flags the message that stood in place of the conversation's array.
+	Alone = "alone"
+	// HadTools flags the settings of a request that came with tools.
+	HadTools = "with-tools"
+)
 
 type decodeKey struct {
 	dialect *Dialect
@@ -51,6 +55,9 @@ func (d *Dialect) Decode(raw string) (target.Request, error) {
 		r.left[i].Raw = strings.Clone(jsonx.Compact(m.Raw))
 	}
 	req := d.ReadHead(r)
+	if len(req.Tools) > 0 {
+		r.Mark(HadTools)
+	}
 	req.Settings.Origin = r.Origin()
 	if r.Err() != nil {
 		return target.Request{}, r.Err()
@@ -115,6 +122,11 @@ func (d *Dialect) message(path string, index int, items string, loose bool) (mes
 	return m, root.Err()
 }
 
+// RoleError is for a role that the format does not have.
+type RoleError struct{ Path, Want, Found string }
+
+func (e *RoleError) Error() string { return e.Path + ": want " + e.Want + ", found " + e.Found }
+
 // Role reads a message's role, given what the format's names for them mean.
 func (r *Reader) Role(roles map[string]message.Role, want string) message.Role {
 	raw := r.Peek("role")
@@ -122,7 +134,7 @@ func (r *Reader) Role(roles map[string]message.Role, want string) message.Role {
 	switch {
 	case ok && (jsonx.IsString(raw) || jsonx.Absent(raw)):
 	case jsonx.IsString(raw):
-		r.Fail("role", "want "+want+", found "+Brief(jsonx.Text(raw)))
+		r.fail(&RoleError{Path: Path(r.path, "role"), Want: want, Found: Brief(jsonx.Text(raw))})
 	default:
 		r.Want("role", want, raw)
 	}

@@ -62,7 +62,14 @@ type Dialect struct {
 	MessageFields []string
 	// Carries reports whether the format has a block for an attachment.
 	Carries func(m message.Media, role message.Role) bool
-	Cache   CacheRules
+	// Refuses, which is optional, reports whether the provider is certain to
+	// refuse an attachment that came in its own format.
+	Refuses func(message.Media, Mode) bool
+	// Hears, which is optional, reports whether a known model takes sound.
+	Hears func(model string) bool
+	// Titled, which is optional, reports whether an attachment keeps its name.
+	Titled func(message.Media) bool
+	Cache  CacheRules
 
 	// Mend, which is optional, makes the format's own repairs to one message.
 	Mend func(message.Message, Mode, *Notes) message.Message
@@ -116,9 +123,12 @@ func Plain(c byte) bool {
 
 // Rules holds a format's ids for the rules that are repaired in shared code.
 type Rules struct {
+	// SystemPlace is for a system message that the model would take elsewhere.
+	SystemPlace string
+
 	Blank, Empty, Unanswered, Orphan, Displaced, CallID, UniqueID string
 	Arguments, ToolName, FirstUser, Prefill, System, MidSystem    string
-	Media, ResultMedia, Fields, Cache                             string
+	Media, ResultMedia, Fields, Cache, Role                       string
 }
 
 // CacheRules says how a format takes cache markers.
@@ -141,9 +151,14 @@ type CacheRules struct {
 type Mode struct {
 	Dialect *Dialect
 	// Maker is the format of the company that makes the model, or "".
-	Maker                                     string
-	Markers, ResultMedia, SignedCalls, Defers bool
-	KeepThinking                              bool
+	Maker                        string
+	Markers, ResultMedia, Defers bool
+	KeepThinking                 bool
+	// Rerouted says that the model is a known one, and not the one that the
+	// request named. Nothing then shows that it accepts the request as it is.
+	Rerouted bool
+	// Deaf says that the model is known to take no sound in this format.
+	Deaf bool
 	// Unstored says that the provider keeps no items to look up.
 	Unstored bool
 }

@@ -192,9 +192,12 @@ func (j *Job) AddBuiltin(rule, name, raw string) {
 	j.Tools = slices.Insert(j.Tools, 0, Tool{Tool: t, JSON: raw})
 }
 
-// LoseOutputDescription reports the description of an output format, for a
+// LoseOutputLabels reports the name and description of an output format, for a
 // target that takes only the schema.
-func (j *Job) LoseOutputDescription() {
+func (j *Job) LoseOutputLabels() {
+	if j.Request.Settings.Output.Name != "" {
+		j.Note(Lost, RuleNoPlace, "settings.output.name", "left out: the target takes only the schema")
+	}
 	if j.Request.Settings.Output.Description != "" {
 		j.Note(Lost, RuleNoPlace, "settings.output.description", "left out: the target takes only the schema")
 	}

@@ -23,6 +23,8 @@ type Linter struct {
 	Sure bool
 	// Maker is as in [Mode].
 	Maker string
+	// Size is the length of the body in bytes.
+	Size  int
 	Found []Violation
 
 	tools map[string]bool
@@ -97,7 +99,9 @@ func (l *Linter) Tool(path, name string) {
 func (l *Linter) CallID(path, id string) {
 	d := l.Dialect
 	if !d.ValidCallID(id) {
-		l.Error(d.Rules.CallID, path, "the call id "+Brief(id)+" is empty, too long or has a character that is not allowed",
+		// Chat Completions has been seen to take ids as long as those of Responses.
+		tolerated := d.MaxCallID > 0 && len(id) > d.MaxCallID && len(id) <= 64
+		l.Add(!tolerated, d.Rules.CallID, path, "the call id "+Brief(id)+" is empty, too long or has a character that is not allowed",
 			`use 1 to 40 letters, digits, "_" and "-", in the call and in its result`)
 	} else if l.ids[id] {
 		l.Warn(d.Rules.UniqueID, path, "the call id "+Brief(id)+" was used before", "give each call an id of its own")

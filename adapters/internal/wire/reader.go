@@ -20,6 +20,10 @@ const (
 	AsList   = "list"
 	// Loose marks a message from a bare array, which no provider has vouched for.
 	Loose = "loose"
+	// Hoisted marks an attachment that repair took out of a tool result.
+	Hoisted = "hoisted"
+	// Unquoted marks a call whose arguments should have been a string and were not.
+	Unquoted = "unquoted"
 	// single, before a key, marks an object that stood for a list of one.
 	single = "1"
 	// missing, before a key, marks a usual member that was left out.
@@ -67,13 +71,16 @@ func (r *Reader) Err() error { return *r.err }
 
 // Fail records a fault at key, or at the object itself when key is "".
 func (r *Reader) Fail(key, problem string) {
-	if *r.err != nil {
-		return
-	}
 	if path := Path(r.path, key); path != "" {
 		problem = path + ": " + problem
 	}
-	*r.err = errors.New(problem)
+	r.fail(errors.New(problem))
+}
+
+func (r *Reader) fail(err error) {
+	if *r.err == nil {
+		*r.err = err
+	}
 }
 
 // Want records that key holds the wrong type of value.
@@ -181,6 +188,16 @@ func (r *Reader) Text(key string) string {
 		r.Want(key, "a string", raw)
 	}
 	return jsonx.Text(raw)
+}
+
+// Arguments takes a string of JSON, which handwritten histories often leave unquoted.
+func (r *Reader) Arguments(key string) message.JSON {
+	raw := r.Peek(key)
+	if jsonx.IsString(raw) {
+		return message.JSON(r.Text(key))
+	}
+	r.Mark(Unquoted)
+	return r.Raw(key)
 }
 
 // Bool takes a boolean member.

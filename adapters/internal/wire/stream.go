@@ -122,6 +122,19 @@ type Draft struct {
 	members jsonx.Object
 	// more holds the inside of the strings and arrays to add to each member.
 	more map[string][]string
+	kids map[string]*Draft
+}
+
+// Child returns the draft of the object at key.
+func (d *Draft) Child(key string) *Draft {
+	if d.kids == nil {
+		d.kids = map[string]*Draft{}
+	}
+	if d.kids[key] == nil {
+		d.kids[key] = new(Draft)
+		d.Set(key, "{}")
+	}
+	return d.kids[key]
 }
 
 // Update sets each member of the object raw that is not null.
@@ -157,7 +170,9 @@ func (d *Draft) Extend(key, raw string) {
 func (d *Draft) Object() jsonx.Object {
 	o := slices.Clone(d.members)
 	for i, m := range o {
-		if more := d.more[m.Key]; more != nil {
+		if kid := d.kids[m.Key]; kid != nil {
+			o[i].Raw = kid.Object().String()
+		} else if more := d.more[m.Key]; more != nil {
 			inside := append([]string{m.Raw[1 : len(m.Raw)-1]}, more...)
 			if jsonx.IsList(m.Raw) {
 				o[i].Raw = jsonx.List(slices.DeleteFunc(inside, Blank)...)

@@ -64,6 +64,13 @@ func WithFields(o message.Origin, fields string) message.Origin {
 	return o
 }
 
+// Unspelt returns o without its note of how a member was spelt.
+func Unspelt(o message.Origin, key string) message.Origin {
+	flags, spelt := splitShape(o.Shape)
+	o.Shape = flags + jsonx.With(spelt, key, "")
+	return o
+}
+
 // Has reports whether the value's Shape has a flag.
 func (w *Writer) Has(flag string) bool { return hasFlag(w.shape, flag) }
 

@@ -1,0 +1,54 @@
+package encode
+
+import (
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/wire"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/block"
+)
+
+// media returns the attachment as the target takes it, or text in its place.
+func (x *mender) media(p message.Part, role message.Role, path string) message.Part {
+	d, m, from := x.Dialect, p.Media(), p.Origin().Format
+	if x.Owns(p.Origin()) {
+		if d.Refuses == nil || !d.Refuses(m, x.Mode) {
+			return p
+		}
+		x.notes.Add(wire.Repaired, d.Rules.Media, path, "rewrote an attachment of type %s, which the provider refuses", wire.Brief(m.MIMEType))
+	}
+	if role == message.RoleTool {
+		role = message.RoleUser
+	}
+	m = wire.Identify(m)
+	if wire.Provider(d.Format) != target.OpenAI && m.Detail != "" {
+		if m.Detail != "auto" {
+			x.notes.Add(wire.Lost, wire.RuleNoPlace, path, "left out the attachment's detail level")
+		}
+		m.Detail = ""
+	}
+	why := "the format has no block for it here"
+	switch {
+	case m.Base64+m.URL+m.FileID == "":
+		why = "it has no content"
+	case m.Base64+m.URL == "" && from != "" && wire.Provider(from) != wire.Provider(d.Format):
+		why = "it is an upload that only " + from + " holds"
+	case x.Deaf && wire.Is(m, "audio"):
+		why = "the model takes no sound"
+	case d.Carries(m, role):
+		if m.Filename != "" && (d.Titled == nil || !d.Titled(m)) {
+			x.notes.Add(wire.Lost, wire.RuleNoPlace, path, "left out the attachment's name")
+		}
+		return p.WithMedia(m)
+	}
+	text, ok := wire.DocumentText(m)
+	if ok {
+		x.notes.Add(wire.Adapted, d.Rules.Media, path, "sent a text document as text")
+	} else {
+		x.notes.Add(wire.Lost, d.Rules.Media, path, "left out an attachment of type %s: %s", wire.Brief(m.MIMEType), why)
+		text = strings.TrimSpace("This attachment could not be included. " + m.URL)
+	}
+	text = block.Wrap(block.Note, text, "kind", "attachment", "type", m.MIMEType, "name", m.Filename)
+	return message.TextPart(text).WithLabel(p.Label()).WithCacheMarker(p.CacheMarker())
+}
