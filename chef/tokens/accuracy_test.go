@@ -76,6 +76,9 @@ func recordings(t *testing.T) (all []recording) {
 // TestAccuracy compares counts with the usage that providers reported. With -v
 // it prints the figures of docs/tokens.md.
 func TestAccuracy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("decodes some 350 recorded requests")
+	}
 	all := recordings(t)
 	// Links and uploads are counted at an assumed size, so media may be high.
 	unbounded := math.Inf(1)

@@ -69,13 +69,24 @@ func runes(r *rand.Rand, low, high rune, n int) string {
 
 func TestMixedTextAgreesWithTiktoken(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for i := 0; i < 3000 && !t.Failed(); i++ {
+	cases := 3000
+	if testing.Short() {
+		cases = 200
+	}
+	for i := 0; i < cases && !t.Failed(); i++ {
 		agree(t, pick(r, atoms, r.IntN(12)))
 		agree(t, pick(r, atoms, 1)+runes(r, 0, 1<<(7+r.IntN(11)), r.IntN(5))+pick(r, atoms, 1))
 	}
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tiktoken-go is slow on long text")
+	}
+}
+
 func TestLongPiecesAgreeWithTiktoken(t *testing.T) {
+	skipIfShort(t)
 	r := rand.New(rand.NewPCG(2, 2))
 	for _, atom := range atoms {
 		agree(t, strings.Repeat(atom, (260+r.IntN(400))/len(atom)))
@@ -87,9 +98,7 @@ func TestLongPiecesAgreeWithTiktoken(t *testing.T) {
 }
 
 func TestRunsOfManyStridesAgreeWithTiktoken(t *testing.T) {
-	if testing.Short() {
-		t.Skip("tiktoken-go takes quadratic time on a run")
-	}
+	skipIfShort(t)
 	for i, unit := range []string{"a", "A", " ", "\n", "\t", "=", "-", "/", "*", "\x00", "ab", "\r\n", "木", "🔩", "\xff"} {
 		agree(t, "x "+strings.Repeat(unit, (3000+37*i)/len(unit))+"y")
 	}
@@ -97,6 +106,7 @@ func TestRunsOfManyStridesAgreeWithTiktoken(t *testing.T) {
 
 // tiktoken-go would take minutes on these runs, so a sample gives their rate.
 func TestHugeRunsKeepTheirRate(t *testing.T) {
+	skipIfShort(t)
 	const sample, times = 1536, 64
 	for _, e := range encodings() {
 		for _, unit := range []string{"a", " ", "7", "=", "-", "/", "\n", "\t", "木"} {
@@ -111,9 +121,7 @@ func TestHugeRunsKeepTheirRate(t *testing.T) {
 }
 
 func TestARecordedSessionAgreesWithTiktoken(t *testing.T) {
-	if testing.Short() {
-		t.Skip("tiktoken-go is slow")
-	}
+	skipIfShort(t)
 	for _, text := range conversation(t) {
 		agree(t, text)
 	}

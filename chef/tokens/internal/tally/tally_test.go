@@ -8,6 +8,9 @@ import (
 )
 
 func TestAFullTableForgetsButIsNeverWrong(t *testing.T) {
+	if testing.Short() {
+		t.Skip("overfills a table")
+	}
 	const n = 300_000
 	table := new(tally.Table)
 	key := func(i int) uint64 {
