@@ -10,6 +10,9 @@ import (
 
 func recorded(t *testing.T, pattern ...string) []string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("recorded conversations are long")
+	}
 	paths, err := filepath.Glob(filepath.Join(testenv.Shared(t, "data"), filepath.Join(pattern...)))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no %s: %v", filepath.Join(pattern...), err)
