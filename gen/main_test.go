@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -36,8 +37,8 @@ func read(t *testing.T, elem ...string) string {
 
 func write(t *testing.T, root, name, text string) {
 	t.Helper()
-	path := filepath.Join(root, name)
-	check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)))
+	file := filepath.Join(root, name)
+	check(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)))
 }
 
 func goCommand(t *testing.T, dir string, args ...string) string {
@@ -163,19 +164,26 @@ func bareCopy(t *testing.T, generated map[string][]byte) string {
 }
 
 // TestInACopy shares one copy between its steps, since the build cache knows a
-// package by its folder.
+// package by its folder. Only the last step writes, so that chef is compiled once.
 func TestInACopy(t *testing.T) {
 	want, err := rendered(t, spec.Pipeline)
 	check(t, err)
 	root := bareCopy(t, want)
+	// The copy's packages need no optimising; all others stay as they are cached.
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-gcflags="+path.Dir(chefPath)+"/...=-N -l -dwarf=false' -ldflags=-s")
 
 	t.Run("every generated file deleted", func(t *testing.T) {
 		if deps := goCommand(t, root, "list", "-deps", "./gen"); strings.Contains(deps, chefPath) {
 			t.Fatalf("the generator needs what it generates:\n%s", deps)
 		}
-		check(t, generate(root))
+		s, err := pipeline.Parse([]byte(spec.Pipeline))
+		check(t, err)
+		pkgs, err := load(root, s)
+		check(t, err)
+		got, err := render(s, pkgs)
+		check(t, err)
 		for name, text := range want {
-			if diff := cmp.Diff(string(text), read(t, root, name)); diff != "" {
+			if diff := cmp.Diff(string(text), string(got[name])); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", name, diff)
 			}
 		}
@@ -186,8 +194,8 @@ func TestInACopy(t *testing.T) {
 			"\nslots:\n", "\nslots:\n  - {name: before-serve, phase: done, kind: veto, doc: Tastes., fields: [*messages]}\n",
 			"\nevents:\n", "\nevents:\n  - {name: dish:served, doc: Fires at table., fields: [{name: Guests, type: \"[]string\", doc: Who eats.}]}\n",
 		).Replace(spec.Pipeline))
-		check(t, generate(root))
 		write(t, root, "chef/serve.go", read(t, "testdata/serve.go.txt"))
+		check(t, generate(root))
 		write(t, root, "user/main.go", read(t, "testdata/user.go.txt"))
 		const want = "tasted soup\nserved [Ada]\nserved [Ada]\ntrue <nil>\ntrue true\nserved [Ada]\nfalse <nil>\n"
 		if got := goCommand(t, root, "run", "./user"); got != want {

@@ -153,7 +153,7 @@ func isSimple(stmt ast.Node) bool {
 // soleUse returns the one place where a local Config is used whole. It fails if
 // the variable's hooks could come from, or be seen in, any other place.
 func (v *vet) soleUse(variable types.Object, hooks []hook) (use inspector.Cursor, err error) {
-	if !isNamed(variable.Type(), "Config") || variable.Parent() == variable.Pkg().Scope() {
+	if !isNamed(variable.Type(), "Config") || isGlobal(variable) {
 		return use, errEscapes
 	}
 	declared, _ := v.root.FindByPos(variable.Pos(), variable.Pos()+token.Pos(len(variable.Name())))

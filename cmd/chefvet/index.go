@@ -11,7 +11,7 @@ import (
 type index struct {
 	info  *types.Info
 	funcs map[*types.Func]*ast.FuncDecl
-	// values has an element for each assignment, nil where the value is not one expression.
+	// values has an element for each assignment, nil where the value is not followed.
 	values map[types.Object][]ast.Expr
 }
 
@@ -38,7 +38,11 @@ func (v *vet) index() *index {
 			}
 		case *ast.AssignStmt:
 			for i, left := range n.Lhs {
-				set(left, n.Rhs, i, len(n.Lhs))
+				if isGlobal(v.object(left)) {
+					set(left, nil, 0, 1)
+				} else {
+					set(left, n.Rhs, i, len(n.Lhs))
+				}
 			}
 		case *ast.ValueSpec:
 			for i, name := range n.Names {
@@ -51,13 +55,21 @@ func (v *vet) index() *index {
 	return x
 }
 
-// value returns what the variable e is set to, if it is set once.
+func isGlobal(obj types.Object) bool {
+	return obj != nil && obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope()
+}
+
+// value returns what the variable e is set to, if it is set once. Following values
+// cannot lead in a circle: a local's must come before e, and a package variable's
+// is its initialiser.
 func (x *index) value(e ast.Expr) ast.Expr {
-	if id, ok := e.(*ast.Ident); ok {
-		// A value that mentions its own variable, or a later one, could lead in a circle.
-		if values := x.values[x.info.ObjectOf(id)]; len(values) == 1 && values[0] != nil && values[0].End() <= id.Pos() {
-			return values[0]
-		}
+	id, ok := e.(*ast.Ident)
+	if !ok {
+		return nil
+	}
+	obj := x.info.ObjectOf(id)
+	if values := x.values[obj]; len(values) == 1 && values[0] != nil && (isGlobal(obj) || values[0].End() <= id.Pos()) {
+		return values[0]
 	}
 	return nil
 }

@@ -120,3 +120,28 @@ func circular(c *chef.Chef) {
 	again = func(ctx context.Context, e chef.CompileStart) error { return again(ctx, e) }
 	c.OnCompileStart(again)
 }
+
+func generic[E any](c *chef.Chef) func(context.Context, E) error {
+	return func(ctx context.Context, _ E) error {
+		return c.Restore(ctx, nil) // want "own OnMemoryChanged"
+	}
+}
+
+func odd(c *chef.Chef, all []*chef.Chef, h interface {
+	Handle(chef.Handler) chef.Handler
+}) {
+	c.OnMemoryChanged(generic[chef.MemoryChanged](c))
+	global.OnMemoryExpired(declaredLater)
+	c.Wrap(nil)
+	c.Wrap(h.Handle)
+	(*chef.Chef).Wrap(c, nil)
+	all[0].OnCompress(func(ctx context.Context, e chef.Compress) error {
+		all[1].Compile(ctx, nil)
+		_ = error.Error(nil) + string([]byte(e.Summary)) + (*time.Time).String(nil)
+		return (*agent).unrelated(nil, ctx, e)
+	})
+}
+
+var declaredLater = func(ctx context.Context, _ chef.MemoryExpired) error {
+	return global.DeleteSession(ctx) // want "own OnMemoryExpired"
+}
