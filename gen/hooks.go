@@ -8,13 +8,18 @@ import (
 	"github.com/contextchef/contextchef/internal/pipeline"
 )
 
-func (g generator) slots() *jen.File {
-	f := g.file(chefPath)
-	f.Type().Id("slots").StructFunc(func(s *jen.Group) {
-		for _, slot := range g.spec.Slots {
-			s.Id(lower(slot.GoName())).Id("hooks").Types(jen.Id(slot.GoName() + "Handler"))
+// registry declares a struct with a list of handlers for each declaration.
+func registry[D interface{ GoName() string }](f *jen.File, name string, decls []D) {
+	f.Type().Id(name).StructFunc(func(s *jen.Group) {
+		for _, d := range decls {
+			s.Id(lower(d.GoName())).Id("hooks").Types(jen.Id(d.GoName() + "Handler"))
 		}
 	})
+}
+
+func (g generator) slots() *jen.File {
+	f := g.file(chefPath)
+	registry(f, "slots", g.spec.Slots)
 	for _, s := range g.spec.Slots {
 		g.slot(f, s)
 	}
@@ -68,11 +73,7 @@ func (g generator) register(f *jen.File, method, handler, handle, what string, l
 
 func (g generator) events() *jen.File {
 	f := g.file(chefPath)
-	f.Type().Id("events").StructFunc(func(s *jen.Group) {
-		for _, e := range g.spec.Events {
-			s.Id(lower(e.GoName())).Id("hooks").Types(jen.Id(e.GoName() + "Handler"))
-		}
-	})
+	registry(f, "events", g.spec.Events)
 	for _, e := range g.spec.Events {
 		name, text := e.GoName(), e.Name.Text
 		list := jen.Id("c").Dot("events").Dot(lower(name))

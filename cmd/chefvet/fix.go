@@ -29,8 +29,8 @@ type taken struct {
 	// prelude goes ahead of the registration, and value names the function there.
 	prelude, value string
 	mayBeNil       bool
-	// named says that the function's type is a named one, so not assignable to the handler's.
-	named bool
+	// convert says that the function has a named type other than the handler's.
+	convert bool
 }
 
 // fix returns the edits that register the hooks of cfg straight after chef.New,
@@ -94,8 +94,9 @@ func (m *move) take(h hook) (taken, error) {
 		return taken{}, errInferred
 	}
 	_, literal := expr.(*ast.FuncLit)
-	_, plain := types.Unalias(m.TypesInfo.TypeOf(expr)).(*types.Signature)
-	t := taken{hook: h, mayBeNil: !literal && callee == nil, named: !plain}
+	typ := m.TypesInfo.TypeOf(expr)
+	_, plain := types.Unalias(typ).(*types.Signature)
+	t := taken{hook: h, mayBeNil: !literal && callee == nil, convert: !plain && !isNamed(typ, h.slot.GoName()+"Handler")}
 	declared := callee != nil && callee.Signature().Recv() == nil
 	if !assigned && declared && m.sameAtEnd(value, "ctx", "v") {
 		t.prelude, t.value = m.cut(h.at, expr), m.text(expr)
@@ -193,7 +194,7 @@ func (m *move) uses(chef string, all []taken) string {
 		slot, handler := t.slot.GoName(), t.value
 		if result := t.alias.Result.Text; result != "" {
 			handler = fmt.Sprintf(adapted, m.qualifier("context", m.end), m.qualifier(chefPath, m.end)+slot, t.value, result)
-		} else if t.named {
+		} else if t.convert {
 			handler = fmt.Sprintf("%s%sHandler(%s)", m.qualifier(chefPath, m.end), slot, t.value)
 		}
 		use := fmt.Sprintf("%s.Use%s(%s)", chef, slot, handler)

@@ -66,7 +66,7 @@ func calls() (*chef.Chef, error) {
 }
 
 func callBeforeRead() (*chef.Chef, error) {
-	hook := appends("old")
+	hook := chef.AfterAssembleHandler(appends("old"))
 	change := func() bool { hook = appends("new"); return true }
 	return chef.New(chef.Config{TransformContext: hook, PipelineChecks: change()})
 }
