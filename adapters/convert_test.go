@@ -191,3 +191,10 @@ func TestBareArraysLoseFieldsOfTheirOwn(t *testing.T) {
 		t.Errorf("losses %v in %s", out.Losses, out.Body)
 	}
 }
+
+func TestABareArrayIsRepairedForTheDefaultModel(t *testing.T) {
+	for format, body := range map[string]string{claude: list(hi, reply), gemini: list(geminiHi, turn("model", `{"text":"So."}`))} {
+		p := provider(t, format, "")
+		wantChange(t, compile(t, p, decode(t, p, "["+body+"]")).Repairs, format+"/no-prefill")
+	}
+}

@@ -60,6 +60,7 @@ var samples = []struct{ name, format, body string }{
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":false,"content":[{"type":"text","text":"7"}]},{"type":"text","text":"Again."}]},
 		{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"count","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]}]}`},
 	{"beta output", claude, hello(claude, `"system":"Be brief."`, `"output_format":{"type":"json_schema","schema":`+orderedSchema+`}`)},
+	{"model in the URL", claude, `{"anthropic_version":"bedrock-2023-05-31","max_tokens":9,"messages":[` + hi + "," + reply + `]}`},
 	{"gemini", gemini, `{"systemInstruction":{"role":"user","parts":[{"text":"Be brief."}]},"novel":true,
 		"generationConfig":{"maxOutputTokens":900,"topK":5,"responseMimeType":"application/json","responseSchema":{"type":"OBJECT","properties":{"n":{"type":"INTEGER","nullable":true}}}},
 		"toolConfig":{"functionCallingConfig":{"mode":"ANY","allowedFunctionNames":["count"]}},

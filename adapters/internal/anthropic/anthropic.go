@@ -22,9 +22,11 @@ var Dialect = &wire.Dialect{
 		Arguments: "anthropic/tool-input-object", ToolName: "anthropic/tool-name",
 		FirstUser: "anthropic/first-is-user", Prefill: "anthropic/no-prefill",
 		System: "anthropic/system-top-level", MidSystem: "anthropic/mid-system-models", SystemPlace: "anthropic/mid-system-position",
-		Media: "anthropic/document-shape", ResultMedia: "anthropic/tool-result-content",
+		Media: "anthropic/document-shape", Image: "anthropic/image-shape", ResultMedia: "anthropic/tool-result-content",
 		Fields: "anthropic/no-unknown-fields", Cache: "anthropic/cache-not-on", Role: "anthropic/required-fields",
 	},
+	// On Bedrock and Vertex AI the model is in the URL.
+	Unnamed:  func(head *wire.Writer) bool { return head.Kept("anthropic_version") != "" },
 	ReadHead: readHead, ReadMessage: readMessage,
 	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), PlainCallIDs: true,
 	ObjectArguments: true, NoBlankText: true, Alternates: true, SystemAfterUser: true,
@@ -53,7 +55,7 @@ func carries(m message.Media, role message.Role) bool {
 }
 
 func refuses(m message.Media, mode wire.Mode) bool {
-	return mode.Maker == format && m.Base64 != "" && wire.Is(m, "image") && !wire.WebImage(wire.Identify(m))
+	return m.Base64+m.URL+m.FileID == "" || mode.Maker == format && m.Base64 != "" && wire.Is(m, "image") && !wire.WebImage(wire.Identify(m))
 }
 
 func markable(_ message.Message, p message.Part) bool { return p.Kind() != message.KindReasoning }

@@ -30,7 +30,9 @@ func writeHead(j *wire.Job, w *wire.Writer) {
 			j.Note(wire.Repaired, "anthropic/required-fields", "settings.max_tokens", "set the missing output limit to %d", limit)
 		}
 	}
-	w.Text("model", j.Profile.Model).Count("max_tokens", limit)
+	if w.Count("max_tokens", limit); !j.Unnamed {
+		w.Text("model", j.Profile.Model)
+	}
 	if c := j.Choice; c.Mode != "" {
 		kind := string(c.Mode)
 		if c.Name != "" {
@@ -80,6 +82,10 @@ func writeOutput(j *wire.Job, w *wire.Writer) {
 func prepare(j *wire.Job) {
 	if top := j.Head.Get("cache_control"); jsonx.IsObject(top) {
 		j.EndMarker = message.CacheMarker{Enabled: true, TTL: jsonx.GetText(top, "ttl")}
+		if ttl := j.EndMarker.TTL; ttl != "" && !slices.Contains(j.Dialect.Cache.TTLs, ttl) && j.Maker == format {
+			j.Note(wire.Repaired, "anthropic/cache-shape", "settings.cache_control", "removed the cache lifetime %s, which the provider does not have", wire.Brief(ttl))
+			j.Head.Set("cache_control", jsonx.With(top, "ttl", ""))
+		}
 	}
 	if j.Sure && j.Profile.NoSampling {
 		for _, key := range samplingKeys {

@@ -48,7 +48,7 @@ func lint(base *wire.Linter, body jsonx.Object) {
 	}
 	for path, b := range wire.Items("system", body.Get("system")) {
 		if l.block(path, b, "system"); b.Text("type") != "text" {
-			l.Error("anthropic/system-top-level", path, "the system prompt holds something other than text", "move it to a user message")
+			l.Add(b.Text("type") == "image", "anthropic/system-top-level", path, "the system prompt holds something other than text", "move it to a user message")
 		}
 	}
 	messages := jsonx.Elements(body.Get("messages"))
@@ -260,6 +260,9 @@ func (l *linter) block(path string, b jsonx.Object, role string) {
 		source := jsonx.Members(b.Get("source"))
 		if l.images++; len(source.Get("data")) > maxImage {
 			l.Error("anthropic/image-limits", path+".source.data", "the image has more than 10 MB of base64", "scale it down")
+		}
+		if source.Text("type") == "base64" && source.Text("data") == "" {
+			l.Error("anthropic/image-shape", path+".source.data", "the image is empty", "remove it")
 		}
 		declared, actual := source.Text("media_type"), wire.Sniff(source.Text("data"))
 		if source.Text("type") == "base64" && (strings.HasPrefix(actual, "image/") && actual != declared || !wire.WebImage(message.Media{MIMEType: declared})) {

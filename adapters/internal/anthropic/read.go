@@ -114,7 +114,7 @@ func readSource(r *wire.Reader, kind string) (message.Media, bool) {
 	source := jsonx.Members(r.Peek("source"))
 	how := source.Text("type")
 	key := map[string]string{"base64": "data", "text": "data", "url": "url", "file": "file_id"}[how]
-	if kind != "image" && kind != "document" || key == "" || source.Text(key) == "" {
+	if kind != "image" && kind != "document" || key == "" || source.Text(key) == "" && how != "base64" {
 		return message.Media{}, false
 	}
 	r.Mark(kind)
@@ -127,7 +127,7 @@ func readSource(r *wire.Reader, kind string) (message.Media, bool) {
 	}
 	switch value := s.Text(key); how {
 	case "base64":
-		m.MIMEType, m.Base64 = s.Text("media_type"), value
+		m.MIMEType, m.Base64 = cmp.Or(s.Text("media_type"), m.MIMEType), value
 	case "text":
 		m.MIMEType, m.Base64 = s.Text("media_type"), base64.StdEncoding.EncodeToString([]byte(value))
 	case "url":

@@ -64,11 +64,13 @@ func newJob(t Target, req target.Request) *wire.Job {
 			Markers: p.CacheMarkers && t.Dialect.Cache.Slots > 0, ResultMedia: p.ToolResultMedia,
 			Defers: p.DeferredTools, KeepThinking: req.Options.KeepForeignThinking,
 		},
-		Request: req, Profile: p, Sure: p.Listed && !t.Guessed,
+		Request: req, Profile: p,
 	}
+	j.Native = j.Owns(req.Settings.Origin)
+	j.Unnamed = t.Guessed && j.Native && t.Dialect.Unnamed != nil && t.Dialect.Unnamed(wire.NewWriter(t.Dialect.Format, req.Settings.Origin))
+	j.Sure = p.Listed && !j.Unnamed
 	j.Rerouted = j.Sure && p.Model != req.Settings.Model
 	j.Deaf = p.Listed && t.Dialect.Hears != nil && !t.Dialect.Hears(p.Model)
-	j.Native = j.Owns(req.Settings.Origin)
 	j.Marking = j.Markers && (req.Options.Cache == target.CacheOn || req.Options.Cache == target.CacheAuto && !j.Native)
 	j.Out.Path = t.Dialect.Path(p.Model)
 	return j

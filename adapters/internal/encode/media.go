@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/wire"
@@ -12,11 +13,16 @@ import (
 // media returns the attachment as the target takes it, or text in its place.
 func (x *mender) media(p message.Part, role message.Role, path string) message.Part {
 	d, m, from := x.Dialect, p.Media(), p.Origin().Format
+	rule := d.Rules.Media
+	if wire.Is(m, "image") {
+		rule = cmp.Or(d.Rules.Image, rule)
+	}
 	if x.Owns(p.Origin()) {
-		if d.Refuses == nil || !d.Refuses(m, x.Mode) {
+		misplaced := role == message.RoleSystem && d.Alternates
+		if !misplaced && (d.Refuses == nil || !d.Refuses(m, x.Mode)) {
 			return p
 		}
-		x.notes.Add(wire.Repaired, d.Rules.Media, path, "rewrote an attachment of type %s, which the provider refuses", wire.Brief(m.MIMEType))
+		x.notes.Add(wire.Repaired, rule, path, "rewrote an attachment of type %s, which the provider refuses here", wire.Brief(m.MIMEType))
 	}
 	if role == message.RoleTool {
 		role = message.RoleUser
@@ -44,9 +50,9 @@ func (x *mender) media(p message.Part, role message.Role, path string) message.P
 	}
 	text, ok := wire.DocumentText(m)
 	if ok {
-		x.notes.Add(wire.Adapted, d.Rules.Media, path, "sent a text document as text")
+		x.notes.Add(wire.Adapted, rule, path, "sent a text document as text")
 	} else {
-		x.notes.Add(wire.Lost, d.Rules.Media, path, "left out an attachment of type %s: %s", wire.Brief(m.MIMEType), why)
+		x.notes.Add(wire.Lost, rule, path, "left out an attachment of type %s: %s", wire.Brief(m.MIMEType), why)
 		text = strings.TrimSpace("This attachment could not be included. " + m.URL)
 	}
 	text = block.Wrap(block.Note, text, "kind", "attachment", "type", m.MIMEType, "name", m.Filename)

@@ -34,6 +34,7 @@ var Dialect = &wire.Dialect{
 		Media: "gemini/attachments", ResultMedia: "gemini/response-media",
 		Fields: "gemini/no-unknown-fields", Cache: "gemini/cache-explicit", Role: "gemini/roles",
 	},
+	Unnamed:  func(*wire.Writer) bool { return true },
 	ReadHead: readHead, ReadMessage: readMessage,
 	ToolName:        regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$`),
 	ObjectArguments: true, Alternates: true, ResultsByName: true,
@@ -41,8 +42,10 @@ var Dialect = &wire.Dialect{
 		// A tool result takes only what is inline, and the system prompt only text.
 		return role != message.RoleSystem && (m.Base64 != "" && !wire.Vague(m) || m.Base64 == "" && role != message.RoleTool)
 	},
-	Refuses: func(m message.Media, _ wire.Mode) bool { return m.Base64 != "" && m.MIMEType == "" },
-	Mend:    mend, Arrange: arrange,
+	Refuses: func(m message.Media, _ wire.Mode) bool {
+		return m.URL+m.FileID == "" && (m.Base64 == "" || m.MIMEType == "")
+	},
+	Mend: mend, Arrange: arrange,
 	WriteTool: writeTool, JoinTools: joinTools, WriteHead: writeHead, Prepare: prepare, WriteMessage: writeMessage,
 	Path:      path,
 	ReadReply: readReply, Assemble: assemble, Lint: lint,

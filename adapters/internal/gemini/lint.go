@@ -35,7 +35,9 @@ func lint(base *wire.Linter, body jsonx.Object) {
 			l.Warn("gemini/cache-explicit", key, "a request with cachedContent cannot have "+key, "put it in the cache")
 		}
 	}
-	l.subset("generationConfig.responseSchema", get(member(body, "generationConfig"), "responseSchema"))
+	if config := member(body, "generationConfig"); get(config, "responseMimeType") == `"application/json"` {
+		l.subset("generationConfig.responseSchema", get(config, "responseSchema"))
+	}
 	functions := 0
 	for path, t := range wire.Items("tools", body.Get("tools")) {
 		for at, f := range wire.Items(path+".functionDeclarations", member(t, "functionDeclarations")) {
@@ -116,6 +118,8 @@ func (l *linter) part(path string, p jsonx.Object) {
 	}
 	if blob := member(p, "inlineData"); blob != "" && jsonx.Text(get(blob, "mimeType")) == "" {
 		l.Error("gemini/attachments", path+".inlineData.mimeType", "the type is missing", "add it")
+	} else if blob != "" && jsonx.GetText(blob, "data") == "" {
+		l.Error("gemini/attachments", path+".inlineData.data", "the attachment is empty", "remove it")
 	}
 	if file := member(p, "fileData"); file != "" && jsonx.Text(get(file, "mimeType")) == "" {
 		l.Warn("gemini/attachments", path+".fileData.mimeType", "the type is missing", "add it")

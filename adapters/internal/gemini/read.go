@@ -130,7 +130,7 @@ func readPart(r *wire.Reader) message.Part {
 		p = message.CallPart(f.Text("id"), f.Text("name"), f.Raw("args"))
 	case !jsonx.Absent(r.Peek("functionResponse")):
 		p = readResponse(r.Child("functionResponse"))
-	case get(r.Peek("inlineData"), "data") != "":
+	case !jsonx.Absent(r.Peek("inlineData")):
 		p = message.MediaPart(readBlob(r.Child("inlineData")))
 	case get(r.Peek("fileData"), "fileUri") != "":
 		p = message.MediaPart(readFile(r.Child("fileData")))

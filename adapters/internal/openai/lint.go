@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ func lint(l *wire.Linter, body jsonx.Object) {
 	}
 	tools := 0
 	for path, t := range wire.Items("tools", body.Get("tools")) {
-		if tools++; t.Get("function") != "" {
+		if tools++; cmp.Or(t.Text("type"), "function") == "function" {
 			l.Tool(path+".function.name", jsonx.GetText(t.Get("function"), "name"))
 			oai.LintStrict(l, path+".function", t.Get("function"), "parameters")
 		}

@@ -80,13 +80,10 @@ func readMessage(items []*wire.Reader) message.Message {
 		}
 	}
 	parts = append(parts, r.Content("content", readPart)...)
-	switch role {
-	case message.RoleTool:
+	if role == message.RoleTool {
 		parts = []message.Part{message.ResultPart(r.Text("tool_call_id"), parts...).WithOrigin(message.Origin{Format: format})}
-	case message.RoleAssistant:
-		parts = append(parts, wire.Each(r, "tool_calls", readCall)...)
 	}
-	return r.Message(role, parts)
+	return r.Message(role, append(parts, wire.Each(r, "tool_calls", readCall)...))
 }
 
 func readCall(r *wire.Reader) message.Part {
@@ -120,7 +117,7 @@ func readPart(r *wire.Reader) message.Part {
 		p = message.MediaPart(m)
 	case kind == "file" && jsonx.IsObject(inner):
 		p = message.MediaPart(oai.ReadFile(r.Child(kind)))
-	case kind == "input_audio" && jsonx.GetText(inner, "data") != "":
+	case kind == "input_audio":
 		c := r.Child(kind)
 		mime := "audio/" + jsonx.Text(c.Spell("format"))
 		p = message.MediaPart(message.Media{MIMEType: strings.Replace(mime, "/mp3", "/mpeg", 1), Base64: c.Text("data")})

@@ -83,7 +83,7 @@ func lintParts(l *wire.Linter, path, content, role string) {
 		if role == "assistant" && part.Text("type") == "input_text" {
 			l.Warn("responses/assistant-parts", at, "an assistant message holds input_text", "use output_text, or a plain string")
 		}
-		if m := wire.FromURL(part.Text("file_data"), ""); wire.Is(m, "audio") || wire.Is(m, "video") {
+		if m := wire.FromURL(part.Text("file_data"), ""); part.Text("type") == "input_file" && (wire.Is(m, "audio") || wire.Is(m, "video")) {
 			l.Add(l.Maker == target.OpenAI, "responses/attachments", at+".file_data", "a file of type "+wire.Brief(m.MIMEType)+" is not supported", "send a transcript in its place")
 		}
 	}

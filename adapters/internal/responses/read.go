@@ -80,13 +80,15 @@ func itemType(kind, role, id string) string {
 // side returns the role of the message that an item belongs to.
 func side(kind, role, execution string) message.Role {
 	switch {
-	case roles[role] != "":
+	case kind == "function_call", kind == "custom_tool_call", kind == "reasoning":
+		return message.RoleAssistant
+	case strings.HasSuffix(kind, "_call_output"):
+		return message.RoleTool
+	case roles[role] != "", kind == "message":
 		return roles[role]
-	case kind == "message":
-		return ""
 	case kind == "compaction_trigger":
 		return message.RoleSystem
-	case strings.HasSuffix(kind, "_call_output"), kind == "mcp_approval_response", kind == "tool_search_output" && execution == "client":
+	case kind == "mcp_approval_response", kind == "tool_search_output" && execution == "client":
 		return message.RoleTool
 	}
 	return message.RoleAssistant

@@ -29,6 +29,8 @@ var Dialect = &wire.Dialect{
 		Media: "responses/attachments", ResultMedia: "responses/output-content",
 		Fields: wire.RuleNoPlace, Cache: "openai/cache-breakpoints", Role: "responses/items",
 	},
+	// A stored prompt can name the model.
+	Unnamed:  func(head *wire.Writer) bool { return head.Kept("prompt") != "" },
 	ReadHead: readHead, ReadMessage: readMessage, InRun: fromAssistant,
 	ToolName: regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`), MaxCallID: 64, ResultsAnywhere: true,
 	MessageFields: itemFields, Carries: carries, Titled: oai.Titled, Refuses: refuses,

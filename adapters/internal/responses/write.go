@@ -13,8 +13,7 @@ import (
 )
 
 func writeHead(j *wire.Job, w *wire.Writer) {
-	// A stored prompt can name the model.
-	if j.Request.Settings.Model != "" || j.Sure || w.Kept("prompt") == "" {
+	if !j.Unnamed {
 		w.Text("model", j.Profile.Model)
 	}
 	w.Count("max_output_tokens", j.Profile.MaxTokens)

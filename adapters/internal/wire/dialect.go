@@ -18,6 +18,9 @@ type Dialect struct {
 	DefaultModel string
 	// MessagesKey is the body's member that holds the conversation.
 	MessagesKey string
+	// Unnamed, which is optional, reports whether a decoded body is whole without
+	// the name of a model, given the writer of its head.
+	Unnamed func(*Writer) bool
 	// Reserved lists the other members that are not parameters.
 	Reserved []string
 	// Groups lists the members that only gather parameters, and so are merged
@@ -125,6 +128,8 @@ func Plain(c byte) bool {
 type Rules struct {
 	// SystemPlace is for a system message that the model would take elsewhere.
 	SystemPlace string
+	// Image, if set, takes the place of Media for images.
+	Image string
 
 	Blank, Empty, Unanswered, Orphan, Displaced, CallID, UniqueID string
 	Arguments, ToolName, FirstUser, Prefill, System, MidSystem    string

@@ -106,6 +106,8 @@ type Job struct {
 	// Sure says that the profile is known to describe the model, so that even
 	// native content is repaired to suit it.
 	Sure bool
+	// Unnamed says that the body goes to a model that nobody has named to us.
+	Unnamed bool
 	// Marking says that cache markers are to be placed.
 	Marking bool
 	// Stateful says that the provider holds earlier turns, so that a result may
