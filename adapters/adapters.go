@@ -5,9 +5,16 @@
 // JSON-equal. Encoding repairs whatever breaks the provider's rules, and lists
 // each repair and all that the format cannot carry.
 //
-// The package sends nothing, and none of it has been run against a live
-// provider: its rules come from the providers' documentation and SDKs, and from
-// recorded traffic.
+// The package sends nothing. POST a body to the provider's host and the path that
+// comes with it, which includes the API's version. Besides the headers that come
+// with it, send "Content-Type: application/json" and:
+//
+//	api.openai.com                     Authorization: Bearer KEY
+//	api.anthropic.com                  x-api-key: KEY, anthropic-version: 2023-06-01
+//	generativelanguage.googleapis.com  x-goog-api-key: KEY
+//
+// None of it has been run against a live provider: its rules come from the
+// providers' documentation and SDKs, and from recorded traffic.
 package adapters
 
 import (
@@ -34,7 +41,9 @@ type Provider interface {
 	Format() string
 	// Decode reads a request body, or a bare array of messages.
 	Decode(body []byte) (target.Request, error)
-	// DecodeReply reads a response body. One that reports a failure gives an error.
+	// DecodeReply reads a response body. One that reports a failure gives an
+	// error. Its calls name their tools as the request's body did, so pass the
+	// reply through [Reply.Rename].
 	DecodeReply(body []byte) (Reply, error)
 	// DecodeStream reads a streamed response to its end. The error for a stream
 	// that was cut short wraps [io.ErrUnexpectedEOF].

@@ -95,3 +95,10 @@ func TestADecodedRequestGetsMarkersOnlyWhenAsked(t *testing.T) {
 	}
 	must(t, adapters.Continues(before, mustEncode(t, p, req).Body))
 }
+
+func TestALifetimeThatTheTargetLacksIsALoss(t *testing.T) {
+	req := target.Request{Messages: messages{message.User(long)}, Options: target.Options{CacheTTL: "1h"}}
+	out := compile(t, adapters.OpenAI{Model: "gpt-5.6"}, req)
+	paths{"messages.0.content.0.prompt_cache_breakpoint": `{"mode":"explicit"}`}.check(t, out.Body)
+	wantChange(t, out.Losses, "openai/cache-breakpoints")
+}

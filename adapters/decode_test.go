@@ -22,6 +22,7 @@ func TestDecodeNamesThePlaceOfAFault(t *testing.T) {
 		`{"messages":{}}`:                         "messages: want an array, found an object",
 		`[1]`:                                     "[0]: want an object, found a number",
 		wrap(chat, hi+`,{"content":"x"}`):         "messages[1].role: want",
+		hello(chat, `"tools":[{"function":{}}]`):  "tools[0].function.name: want a string, found nothing",
 		wrap(chat, `{"role":"bot"}`):              `found "bot"`,
 		hello(chat, `"max_tokens":"9"`):           "max_tokens: want a number, found a string",
 		hello(chat, `"tools":[{}]`):               "tools[0].function: want an object, found nothing",

@@ -75,6 +75,15 @@ func TestRepairsHoldOnLaterCompiles(t *testing.T) {
 	})
 }
 
+func TestAMadeUpResultStaysInPlace(t *testing.T) {
+	msgs := messages{ask, call("a"), call("b"), message.Assistant("Both failed."), ask}
+	for _, to := range targets {
+		for n := 2; n < 4; n++ {
+			must(t, adapters.Continues(compile(t, to, request(msgs[:n]...)).Body, compile(t, to, request(msgs...)).Body))
+		}
+	}
+}
+
 func TestConcurrentUseGivesTheSameBytes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	msgs := convo.Damage(rng, convo.Random(rng, 20))

@@ -165,8 +165,19 @@ func TestTruncatedRepliesCanBeSentBack(t *testing.T) {
 func TestUsageOfSeveralIterations(t *testing.T) {
 	r, err := adapters.Anthropic{}.DecodeReply([]byte(`{"content":[],"usage":{"input_tokens":5000,"output_tokens":9,"iterations":[
 		{"type":"message","input_tokens":100},{"type":"message","input_tokens":20,"cache_read_input_tokens":100},{"type":"compaction","input_tokens":4000}]}}`))
-	if want := (target.Usage{Prompt: 120, CacheRead: 100, Output: 9}); err != nil || r.Usage != want {
+	if want := (target.Usage{Prompt: 120, CacheRead: 100, Output: 9, Summed: true}); err != nil || r.Usage != want {
 		t.Errorf("got %+v, %v", r.Usage, err)
+	}
+}
+
+func TestUsageAfterServerToolsIsSummed(t *testing.T) {
+	for format, body := range map[string]string{
+		claude:    `{"content":[{"type":"server_tool_use","id":"s"},{"type":"web_search_tool_result","tool_use_id":"s"}],` + claudeUsage + `}`,
+		responses: `{"output":[{"type":"web_search_call","id":"ws_1"}],` + responsesUsage + `}`,
+	} {
+		if r, err := provider(t, format, "").DecodeReply([]byte(body)); err != nil || !r.Usage.Summed {
+			t.Errorf("%s: got %+v, %v", format, r.Usage, err)
+		}
 	}
 }
 

@@ -97,6 +97,14 @@ var (
 	}
 )
 
+func find(rows []row, name string) row {
+	i := 0
+	for rows[i].name != nil && !rows[i].name.MatchString(name) {
+		i++
+	}
+	return rows[i]
+}
+
 // Lookup returns the profile of a model that is reached through one of the
 // built-in formats. A model that the table does not know gets its provider's
 // most careful row, and any other format is read as OpenAI's Chat Completions.
@@ -109,11 +117,15 @@ func Lookup(format, model string) Profile {
 		rows = geminiModels
 	}
 	name := strings.ToLower(model)
-	i := 0
-	for rows[i].name != nil && !rows[i].name.MatchString(name) {
-		i++
+	r := find(rows, name)
+	// A gateway speaks one format for the models of all makers.
+	switch {
+	case r.name != nil:
+	case strings.Contains(name, "claude"):
+		r.tokenizer = find(claudeModels, name).tokenizer
+	case strings.Contains(name, "gemini"):
+		r.tokenizer = Gemma
 	}
-	r := rows[i]
 	switch format {
 	case Anthropic, Gemini:
 	case OpenAIResponses:

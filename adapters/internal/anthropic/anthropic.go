@@ -32,7 +32,7 @@ var Dialect = &wire.Dialect{
 	ObjectArguments: true, NoBlankText: true, Alternates: true, SystemAfterUser: true,
 	MessageFields: messageFields, Carries: carries, Refuses: refuses,
 	Titled: func(m message.Media) bool { return !wire.Is(m, "image") },
-	Cache:  wire.CacheRules{Slots: 4, TTLs: []string{"5m", "1h"}, Enforced: true, OnTools: true, Markable: markable},
+	Cache:  wire.CacheRules{Slots: 4, TTLs: []string{"5m", "1h"}, Enforced: true, OnTools: true, ToolPrompt: 400, Markable: markable},
 	Mend:   mend, Arrange: arrange,
 	WriteTool: writeTool, JoinTools: wire.ListTools, WriteHead: writeHead, Prepare: prepare,
 	WriteMessage: writeMessage, Finish: finish,
@@ -55,7 +55,7 @@ func carries(m message.Media, role message.Role) bool {
 }
 
 func refuses(m message.Media, mode wire.Mode) bool {
-	return m.Base64+m.URL+m.FileID == "" || mode.Maker == format && m.Base64 != "" && wire.Is(m, "image") && !wire.WebImage(wire.Identify(m))
+	return m.Base64+m.URL+m.FileID == "" || mode.Maker == format && m.Base64 != "" && !wire.Is(m, "text") && !carries(wire.Identify(m), message.RoleUser)
 }
 
 func markable(_ message.Message, p message.Part) bool { return p.Kind() != message.KindReasoning }

@@ -67,7 +67,7 @@ func readTool(r *wire.Reader) target.Tool {
 		t.Name, t.Builtin = cmp.Or(r.PeekText("name"), kind), true
 	} else {
 		r.Spell("type")
-		t.Name, t.Description, t.Schema, t.Strict = r.Text("name"), r.Text("description"), r.Schema("input_schema"), r.Bool("strict")
+		t.Name, t.Description, t.Schema, t.Strict = r.Name(), r.Text("description"), r.Schema("input_schema"), r.Bool("strict")
 	}
 	t.Origin = r.Origin()
 	return t
@@ -90,7 +90,7 @@ func readBlock(r *wire.Reader) message.Part {
 	case "text":
 		p = message.TextPart(r.Text("text"))
 	case "tool_use":
-		p = message.CallPart(r.Text("id"), r.Text("name"), r.Raw("input"))
+		p = message.CallPart(r.Text("id"), r.Name(), r.Raw("input"))
 	case "tool_result":
 		p = message.ResultPart(r.Text("tool_use_id"), r.Content("content", readBlock)...).WithError(r.Bool("is_error"))
 	case "thinking":

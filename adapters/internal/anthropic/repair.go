@@ -60,7 +60,7 @@ func mendResult(p message.Part, notes *wire.Notes, path string) (result message.
 
 func mendImage(p message.Part, notes *wire.Notes, path string) message.Part {
 	m := p.Media()
-	if actual := wire.Sniff(m.Base64); wire.Is(m, "image") && strings.HasPrefix(actual, "image/") && actual != m.MIMEType {
+	if actual := wire.Sniff(m.Base64); wire.Flagged(p.Origin(), format, "image") && strings.HasPrefix(actual, "image/") && actual != m.MIMEType {
 		notes.Add(wire.Repaired, "anthropic/image-shape", path, "changed the image's type from %s to %s, which its bytes have", m.MIMEType, actual)
 		m.MIMEType = actual
 	}

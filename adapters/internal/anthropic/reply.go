@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
@@ -17,16 +18,21 @@ func readReply(r *wire.Reader) wire.Reply {
 	stop := r.PeekText("stop_reason")
 	return wire.Reply{
 		Message:    message.New(message.RoleAssistant, parts...).WithOrigin(message.Origin{Format: format, Shape: wire.AsList}),
-		Usage:      readUsage(r.Peek("usage")),
+		Usage:      readUsage(r.Peek("usage"), slices.ContainsFunc(parts, serverResult)),
 		StopReason: stop,
 		Truncated:  stop == "max_tokens" || stop == "model_context_window_exceeded",
 	}
 }
 
-func readUsage(raw string) target.Usage {
-	u := target.Usage{Output: jsonx.Int(jsonx.Get(raw, "output_tokens"))}
+func serverResult(p message.Part) bool {
+	return p.Kind() == message.KindOpaque && strings.HasSuffix(p.Name(), "tool_result")
+}
+
+func readUsage(raw string, ranTools bool) target.Usage {
 	// The top-level figures add up all of a request's iterations.
-	for _, iteration := range jsonx.Elements(jsonx.Get(raw, "iterations")) {
+	iterations := jsonx.Elements(jsonx.Get(raw, "iterations"))
+	u := target.Usage{Output: jsonx.Int(jsonx.Get(raw, "output_tokens")), Summed: ranTools || len(iterations) > 1}
+	for _, iteration := range iterations {
 		if jsonx.GetText(iteration, "type") == "message" {
 			raw = iteration
 		}

@@ -3,6 +3,7 @@ package encode
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 	"github.com/contextchef/contextchef/chef/message"
@@ -161,6 +162,9 @@ func (k *marker) order() {
 
 // place adds our markers, the most valuable first.
 func (k *marker) place() {
+	if ttl, known := k.Request.Options.CacheTTL, k.Dialect.Cache.TTLs; ttl != "" && !slices.Contains(known, ttl) {
+		k.Note(wire.Lost, k.Dialect.Rules.Cache, "options.cache_ttl", "left out the cache lifetime %s: the target has %s", wire.Brief(ttl), strings.Join(known, " and "))
+	}
 	stable := k.stableEnd()
 	lead, reply := 0, 0
 	for i, e := range k.Entries[:min(stable.entry+1, len(k.Entries))] {
@@ -244,6 +248,9 @@ func (k *marker) add(s spot, ok bool) {
 
 func (k *marker) longEnough(s spot) bool {
 	need := k.Profile.CacheMinimum * bytesPerToken
+	if len(k.Tools) > 0 {
+		need -= k.Dialect.Cache.ToolPrompt * bytesPerToken
+	}
 	for _, t := range k.Tools {
 		if !t.Deferred {
 			need -= len(t.JSON)

@@ -53,10 +53,38 @@ func pairCalls(j *wire.Job) {
 		for end < len(in) && in[end].Role() != message.RoleAssistant {
 			end++
 		}
+		// A message whose calls were all abandoned ends its step, so that the
+		// results made up for them stay in place once the model has replied.
+		for e, until := start, p.firstAnswered(start, mid, end); e < until; e++ {
+			if in[e].HasToolCalls() {
+				p.step(start, e+1, e+1)
+				start = e + 1
+			}
+		}
 		p.step(start, mid, end)
 		start = end
 	}
 	j.Entries = p.out
+}
+
+// firstAnswered returns the first of a step's assistant messages with a call that
+// has a result, or else the last of them.
+func (p *pairer) firstAnswered(start, mid, end int) int {
+	if mid-start > 1 {
+		p.gather(start, mid, end)
+		p.match()
+		for _, c := range p.calls {
+			if c.mate != nothing {
+				return c.entry
+			}
+		}
+	}
+	return mid - 1
+}
+
+func (p *pairer) gather(start, mid, end int) {
+	p.calls = p.collect(p.calls[:0], start, mid, message.KindToolCall)
+	p.results = p.collect(p.results[:0], mid, end, message.KindToolResult)
 }
 
 func (p *pairer) collect(refs []ref, from, to int, kind message.Kind) []ref {
@@ -72,8 +100,7 @@ func (p *pairer) collect(refs []ref, from, to int, kind message.Kind) []ref {
 }
 
 func (p *pairer) step(start, mid, end int) {
-	p.calls = p.collect(p.calls[:0], start, mid, message.KindToolCall)
-	p.results = p.collect(p.results[:0], mid, end, message.KindToolResult)
+	p.gather(start, mid, end)
 	if len(p.calls)+len(p.results) == 0 {
 		p.out = append(p.out, p.Entries[start:end]...)
 		return
@@ -108,7 +135,7 @@ func (p *pairer) match() {
 			for next < len(p.calls) && p.calls[next].mate != nothing {
 				next++
 			}
-			if r.mate != nothing || next == len(p.calls) || exact && r.CallID() == "" {
+			if r.mate != nothing || next == len(p.calls) || exact && r.CallID() == "" || !exact && p.awaited[r.id] {
 				continue
 			}
 			k := next

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -101,8 +102,8 @@ func toolName(d *wire.Dialect, name string, notes *wire.Notes, path string) stri
 	if d.ToolName.MatchString(name) {
 		return name
 	}
-	stem := portable(name, 54)
-	if stem == "" || stem[0] <= '9' {
+	stem := cmp.Or(portable(name, 54), "unnamed")
+	if stem[0] <= '9' {
 		stem = "_" + stem
 	}
 	renamed := stem + "_" + shortHash(name, 0)[:8]

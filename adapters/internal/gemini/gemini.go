@@ -105,16 +105,38 @@ func mend(m message.Message, _ wire.Mode, notes *wire.Notes) message.Message {
 		if wire.Flagged(p.Origin(), format, bareResponse) {
 			notes.Add(wire.Repaired, "gemini/response-shape", wire.PartPath(i), `put the response in an object, under "output"`)
 		}
-		if fields := string(p.Origin().Fields); p.Kind() != message.KindOpaque && get(fields, "text") != "" {
-			notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "gave the text a part of its own")
-			p = p.WithOrigin(wire.WithFields(p.Origin(), jsonx.With(fields, "text", "")))
-			if text := jsonx.GetText(fields, "text"); !wire.Blank(text) {
+		for _, key := range dataKeys {
+			fields := string(p.Origin().Fields)
+			raw := get(fields, key)
+			if raw == "" || p.Kind() == message.KindOpaque || key == dataKey(p) {
+				continue
+			}
+			p = p.WithOrigin(wire.WithFields(p.Origin(), jsonx.With(jsonx.With(fields, key, ""), wire.Snake(key), "")))
+			if text := jsonx.Text(raw); key == "text" && !wire.Blank(text) {
+				notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "gave the text a part of its own")
 				parts = append(parts, message.TextPart(text))
+			} else {
+				notes.Add(wire.Repaired, "gemini/part-one-kind", wire.PartPath(i), "left out %s, a second kind of data in one part", key)
 			}
 		}
 		parts = append(parts, p)
 	}
 	return m.WithParts(parts...)
+}
+
+// dataKey returns the member that holds a part which is not text.
+func dataKey(p message.Part) string {
+	switch {
+	case p.Kind() == message.KindToolCall:
+		return "functionCall"
+	case p.Kind() == message.KindToolResult:
+		return "functionResponse"
+	case p.Media().Base64 != "":
+		return "inlineData"
+	case p.Kind() == message.KindMedia:
+		return "fileData"
+	}
+	return ""
 }
 
 // sign gives a message's first call the dummy signature, unless it has one.

@@ -88,7 +88,7 @@ func readTools(r *wire.Reader) []target.Tool {
 	var tools []target.Tool
 	if len(list(r.Peek("functionDeclarations"))) > 0 {
 		tools = wire.Each(r, "functionDeclarations", func(f *wire.Reader) target.Tool {
-			t := target.Tool{Name: f.Text("name"), Description: f.Text("description"), Schema: readSchema(f, "parametersJsonSchema", "parameters")}
+			t := target.Tool{Name: f.Name(), Description: f.Text("description"), Schema: readSchema(f, "parametersJsonSchema", "parameters")}
 			t.Origin = f.Origin()
 			return t
 		})
@@ -127,7 +127,7 @@ func readPart(r *wire.Reader) message.Part {
 	switch {
 	case !jsonx.Absent(r.Peek("functionCall")):
 		f := r.Child("functionCall")
-		p = message.CallPart(f.Text("id"), f.Text("name"), f.Raw("args"))
+		p = message.CallPart(f.Text("id"), f.Name(), f.Raw("args"))
 	case !jsonx.Absent(r.Peek("functionResponse")):
 		p = readResponse(r.Child("functionResponse"))
 	case !jsonx.Absent(r.Peek("inlineData")):

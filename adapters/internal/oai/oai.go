@@ -84,7 +84,7 @@ func LoseErrorFlags(m message.Message, notes *wire.Notes) message.Message {
 
 // ReadFunction takes the members of a function's definition.
 func ReadFunction(r *wire.Reader) target.Tool {
-	return target.Tool{Name: r.Text("name"), Description: r.Text("description"), Schema: r.Schema("parameters"), Strict: r.Bool("strict")}
+	return target.Tool{Name: r.Name(), Description: r.Text("description"), Schema: r.Schema("parameters"), Strict: r.Bool("strict")}
 }
 
 // WriteFunction writes the members of a function's definition.

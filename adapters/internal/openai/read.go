@@ -98,7 +98,7 @@ func readCall(r *wire.Reader) message.Part {
 		r.Want(kind, "an object", "")
 	}
 	f := r.Child(kind)
-	return message.CallPart(r.Text("id"), f.Text("name"), f.Arguments(input)).WithOrigin(r.Origin())
+	return message.CallPart(r.Text("id"), f.Name(), f.Arguments(input)).WithOrigin(r.Origin())
 }
 
 func readPart(r *wire.Reader) message.Part {

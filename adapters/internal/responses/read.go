@@ -170,10 +170,10 @@ func readItem(r *wire.Reader, kind string) []message.Part {
 	case kind == "message" && content != "[]" && !jsonx.Absent(content):
 		return readOutputMessage(r)
 	case kind == "function_call":
-		p = message.CallPart(r.Text("call_id"), r.Text("name"), r.Arguments("arguments"))
+		p = message.CallPart(r.Text("call_id"), r.Name(), r.Arguments("arguments"))
 	case kind == "custom_tool_call":
 		r.Mark(oai.Custom)
-		p = message.CallPart(r.Text("call_id"), r.Text("name"), r.Arguments("input"))
+		p = message.CallPart(r.Text("call_id"), r.Name(), r.Arguments("input"))
 	case kind == "reasoning":
 		// The summary goes back as it came; the part's text is only for reading.
 		var texts []string

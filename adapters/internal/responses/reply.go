@@ -2,6 +2,8 @@ package responses
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/oai"
@@ -20,10 +22,16 @@ func readReply(r *wire.Reader) wire.Reply {
 		return item
 	})
 	stop := cmp.Or(jsonx.GetText(r.Peek("incomplete_details"), "reason"), r.PeekText("status"))
-	return wire.Reply{
-		Message: readRun(items), Usage: oai.Usage(r.Peek("usage"), "input", "output"),
-		StopReason: stop, Truncated: stop == "max_output_tokens",
-	}
+	usage := oai.Usage(r.Peek("usage"), "input", "output")
+	usage.Summed = slices.ContainsFunc(items, ranOnServer)
+	return wire.Reply{Message: readRun(items), Usage: usage, StopReason: stop, Truncated: stop == "max_output_tokens"}
+}
+
+// ranOnServer reports whether an item is the work of a tool that the provider
+// ran. A call that is the client's to run has a call_id.
+func ranOnServer(item *wire.Reader) bool {
+	kind := item.PeekText("type")
+	return kind != "message" && kind != "reasoning" && item.PeekText("call_id") == "" || strings.HasSuffix(kind, "_output")
 }
 
 // assemble reads only finished items, since deltas lack the encrypted content.

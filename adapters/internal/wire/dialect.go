@@ -147,6 +147,8 @@ type CacheRules struct {
 	Enforced bool
 	// OnTools says that a tool can carry a marker.
 	OnTools bool
+	// ToolPrompt is about how many tokens the provider adds to a request with tools.
+	ToolPrompt int
 	// Markable reports whether a part of a message can carry one.
 	Markable func(message.Message, message.Part) bool
 }

@@ -190,6 +190,14 @@ func (r *Reader) Text(key string) string {
 	return jsonx.Text(raw)
 }
 
+// Name takes the name of a tool, which must be there. An empty one is for repair.
+func (r *Reader) Name() string {
+	if raw := r.Peek("name"); jsonx.Absent(raw) {
+		r.Want("name", "a string", raw)
+	}
+	return r.Text("name")
+}
+
 // Arguments takes a string of JSON, which handwritten histories often leave unquoted.
 func (r *Reader) Arguments(key string) message.JSON {
 	raw := r.Peek(key)
