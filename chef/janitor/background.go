@@ -84,7 +84,7 @@ func (p *pass) workAhead(ctx context.Context, history []message.Message) {
 		return
 	}
 	w := p.window(history)
-	w.Keep -= budget.Remaining
+	w.Keep = max(w.least, w.Keep-budget.Remaining)
 	plan := w.Plan()
 	if w.Count(plan.fresh()...) < p.worthACall() {
 		return

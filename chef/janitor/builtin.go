@@ -19,7 +19,7 @@ func (trim) Compact(_ context.Context, w Window) (Proposal, error) {
 	// Cutting at a user's turn, where one is near, leaves no reply without its question.
 	starts := steps.Starts(plan.Recent)
 	if i := slices.IndexFunc(starts, func(at int) bool { return plan.Recent[at].Role() == message.RoleUser }); i > 0 &&
-		w.Count(plan.Recent[:starts[i]]...) <= w.Keep/2 {
+		w.Count(plan.Recent[:starts[i]]...) <= w.Keep/2 && w.Count(plan.Recent[starts[i]:]...) >= w.least {
 		plan = splitAt(w.History, len(w.History)-len(plan.Recent)+starts[i])
 	}
 	if len(plan.fresh()) == 0 {

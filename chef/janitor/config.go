@@ -28,6 +28,10 @@ type Config struct {
 	// keep after a cut: 0.3 by default. Deep cuts are rare cuts, and each cut
 	// costs the prompt cache.
 	KeepRatio float64
+	// KeepSteps is the least number of recent steps that stay after a cut, as far
+	// as they are under the trigger. A step is one message, or a model's calls
+	// with their results. [Reset] and a new context keep only the last.
+	KeepSteps int
 	// Strategy decides what leaves the window. The default is [Trim].
 	Strategy Strategy
 	// Archive stores whatever leaves the window and cites its address there.
@@ -40,8 +44,9 @@ type Config struct {
 	Count func(message.Message) int
 
 	// OnBeforeCompress runs once overflow is due. It may return a history to use
-	// in place of the given one, which is measured again, or nil to carry on. An
-	// error or panic is logged.
+	// in place of the given one, which is measured again, or nil to carry on.
+	// Messages that it removes end the window, and go to the archive if that is on.
+	// An error or panic is logged.
 	OnBeforeCompress func(ctx context.Context, history []message.Message, b Budget) ([]message.Message, error)
 	// OnCompress runs when a result enters the window, with the summary and the
 	// number of messages that left. An error or panic is logged.
@@ -93,6 +98,8 @@ func (c Config) validate() error {
 		return fmt.Errorf("TriggerRatio is %v; use a share from 0 to 1", c.TriggerRatio)
 	case !(c.KeepRatio >= 0 && c.KeepRatio < 1):
 		return fmt.Errorf("KeepRatio is %v; use a share from 0 to below 1", c.KeepRatio)
+	case c.KeepSteps < 0:
+		return fmt.Errorf("KeepSteps is %d; it cannot be negative", c.KeepSteps)
 	case c.Usage != UsageLarger && c.Usage != UsageReported && c.Usage != UsageEstimated:
 		return fmt.Errorf("Usage is %q; use UsageLarger, UsageReported or UsageEstimated", c.Usage) //nolint:staticcheck // it starts with the field's name
 	case c.Handoff.Tokens < 0:

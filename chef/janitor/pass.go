@@ -57,9 +57,27 @@ func (p *pass) window(history []message.Message) Window {
 		// Keep is in estimated tokens of the history alone, whereas the budget also
 		// holds corrections and attached additions that grow with the history.
 		share := float64(size) / float64(max(size, w.Budget.Current-p.in.Fixed))
-		w.Keep = int(float64(max(0, w.Budget.Trigger-p.in.Fixed)) * p.j.cfg.KeepRatio * share)
+		room := float64(max(0, w.Budget.Trigger-p.in.Fixed))
+		w.least = p.lastSteps(history, int(room*share))
+		w.Keep = max(w.least, int(room*p.j.cfg.KeepRatio*share))
 	}
 	return w
+}
+
+// lastSteps returns the size of the last KeepSteps steps, or of as many as room holds.
+func (p *pass) lastSteps(history []message.Message, room int) (size int) {
+	if p.j.cfg.KeepSteps == 0 {
+		return 0
+	}
+	starts, end := steps.Starts(history), len(history)
+	for _, start := range slices.Backward(starts[max(0, len(starts)-p.j.cfg.KeepSteps):]) {
+		more := size + p.count(history[start:end]...)
+		if more > room {
+			break
+		}
+		size, end = more, start
+	}
+	return size
 }
 
 func (p *pass) run(ctx context.Context) (Output, error) {
@@ -85,7 +103,11 @@ func (p *pass) run(ctx context.Context) (Output, error) {
 }
 
 func (p *pass) overflow(ctx context.Context, history []message.Message) ([]message.Message, error) {
-	if history = p.beforeCompress(ctx, history); !p.in.Force && p.detached && !p.over(history) {
+	history, err := p.beforeCompress(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	if !p.in.Force && p.detached && !p.over(history) {
 		p.result.Reason = "OnBeforeCompress made room"
 		return history, nil
 	}
@@ -93,8 +115,7 @@ func (p *pass) overflow(ctx context.Context, history []message.Message) ([]messa
 	if p.j.host.Starting != nil {
 		p.j.host.Starting(ctx, len(history), b)
 	}
-	history, err := p.previewGiants(ctx, history)
-	if err != nil {
+	if history, err = p.previewGiants(ctx, history); err != nil {
 		return nil, err
 	}
 	if p.in.Force || p.over(history) || !p.result.Details.Rescued {
@@ -116,33 +137,42 @@ func (p *pass) overflow(ctx context.Context, history []message.Message) ([]messa
 	return history, nil
 }
 
-func (p *pass) beforeCompress(ctx context.Context, history []message.Message) []message.Message {
+func (p *pass) beforeCompress(ctx context.Context, history []message.Message) ([]message.Message, error) {
 	hook := p.j.cfg.OnBeforeCompress
 	if hook == nil {
-		return history
+		return history, nil
 	}
 	replaced, err := guard.Value(func() ([]message.Message, error) {
 		return hook(ctx, slices.Clone(history), p.budget(history))
 	})
 	if err != nil {
 		p.j.host.Logger.WarnContext(ctx, "janitor: OnBeforeCompress failed", "error", err)
-		return history
+		return history, nil
 	}
 	if replaced == nil || slices.EqualFunc(history, replaced, message.Message.Equal) {
-		return history
+		return history, nil
 	}
 	p.detached = true
-	return slices.Clone(replaced)
+	left := steps.Evicted(history, replaced)
+	if p.nextWindow(left); !p.j.cfg.Archive || len(left) == 0 {
+		return slices.Clone(replaced), nil
+	}
+	transcript := Transcript(left)
+	return cite(history, replaced, archiveURI(transcript)), p.archive(ctx, transcript)
 }
 
-// announce opens the next window, if messages left this one, and reports it.
-func (p *pass) announce(ctx context.Context, tokensBefore int, history []message.Message) {
-	d := &p.result.Details
-	if len(d.Messages) > 0 {
-		w := p.state.Window
-		p.state.Window = Lineage{Current: steps.Digest(w.ID(), d.Messages)[:16], Previous: w.ID(), Cuts: w.Cuts + 1}
+// nextWindow opens the next window, if messages left this one.
+func (p *pass) nextWindow(left []message.Message) {
+	if w := p.state.Window; len(left) > 0 {
+		p.state.Window = Lineage{Current: steps.Digest(w.ID(), left)[:16], Previous: w.ID(), Cuts: w.Cuts + 1}
 		p.state.AheadCount, p.state.AheadDigest = 0, ""
 	}
+}
+
+// announce reports a result that entered the window.
+func (p *pass) announce(ctx context.Context, tokensBefore int, history []message.Message) {
+	d := &p.result.Details
+	p.nextWindow(d.Messages)
 	p.result.Compressed = true
 	d.TokensBefore, d.TokensAfter, d.Window = tokensBefore, p.budget(history).Current, p.state.Window
 	if hook := p.j.cfg.OnCompress; hook != nil && !p.in.Preview {

@@ -63,7 +63,7 @@ func TestEveryTurnFitsAndLosesNothingThatMatters(t *testing.T) {
 			for seed := range uint64(seeds) {
 				rng := rand.New(rand.NewPCG(seed, 1))
 				h := hard(rng, seed)
-				cfg := janitor.Config{ContextWindow: 2000 + rng.IntN(1500), Strategy: strategies()[name], Archive: rng.IntN(2) == 0}
+				cfg := janitor.Config{ContextWindow: 2000 + rng.IntN(1500), Strategy: strategies()[name], Archive: rng.IntN(2) == 0, KeepSteps: int(seed%3) * 5}
 				r, twin := newRig(t, cfg), newRig(t, cfg)
 				in := janitor.Input{Fixed: 200, Reserve: 200, Profile: target.Profile{Format: "f", ServerCompaction: true}}
 				starts := append(steps.Starts(h), len(h))

@@ -37,7 +37,8 @@ type Window struct {
 	// Forced says that a new context was asked for, whatever the budget.
 	Forced bool
 
-	pass *pass
+	least int // the part of Keep that Config.KeepSteps asks for
+	pass  *pass
 }
 
 // Count returns the size of msgs in the target model's tokens.

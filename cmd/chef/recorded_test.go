@@ -46,16 +46,18 @@ func TestLongSessionPaysForEachSummaryOnce(t *testing.T) {
 	t.Parallel()
 	r := replayed(t, recorded(t, "transcripts", "pi-large-session.json")[0], "--to", "openai", "--model", "gpt-4o",
 		"--window", "64000", "--max-output", "4096", "--summarizer", printing(t, longSummary))
+	t.Logf("\n%v", r)
 	if r.Requests != 430 || r.Largest+4096 > 64000 || r.SummarizerCalls == 0 || r.SummarizerCalls > 5 ||
 		r.SummarizerInput >= r.Conversation || r.Mean < 25000 || r.RepeatedShare < 0.98 {
-		t.Errorf("want 430 requests that fit, at most 5 summaries of less than the whole, a mean of 25,000 and 98%% repeated:\n%v", r)
+		t.Error("want 430 requests that fit, at most 5 summaries of less than the whole, a mean of 25,000 and 98% repeated")
 	}
 }
 
 func TestLongSessionIsReadFromAnthropicsCache(t *testing.T) {
 	t.Parallel()
 	r := replayed(t, recorded(t, "transcripts", "pi-large-session.json")[0], "--to", "anthropic", "--window", "64000", "--summarizer", printing(t, longSummary))
+	t.Logf("\n%v", r)
 	if r.CachedShare < 0.97 {
-		t.Errorf("want 97%% cached:\n%v", r)
+		t.Error("want 97% cached")
 	}
 }
