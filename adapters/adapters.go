@@ -24,6 +24,7 @@ import (
 	"io"
 
 	"github.com/contextchef/contextchef/adapters/internal/anthropic"
+	"github.com/contextchef/contextchef/adapters/internal/bounded"
 	"github.com/contextchef/contextchef/adapters/internal/encode"
 	"github.com/contextchef/contextchef/adapters/internal/gemini"
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
@@ -100,8 +101,17 @@ func (a adapter) modelFor(s target.Settings) string {
 	return ""
 }
 
+// profiles saves matching a model's name against the table on every compile.
+var profiles = bounded.Cache[[2]string, target.Profile]{Limit: 64 << 10}
+
 func (a adapter) profile(s target.Settings) target.Profile {
-	p := target.Lookup(a.dialect.Format, cmp.Or(a.modelFor(s), a.dialect.DefaultModel))
+	model := cmp.Or(a.modelFor(s), a.dialect.DefaultModel)
+	key := [2]string{a.dialect.Format, model}
+	p, ok := profiles.Get(key)
+	if !ok {
+		p = target.Lookup(a.dialect.Format, model)
+		profiles.Put(key, p, len(model))
+	}
 	p.MaxTokens = cmp.Or(a.maxTokens, s.MaxTokens)
 	if a.override != nil {
 		a.override(&p)
@@ -125,9 +135,9 @@ func (a adapter) encode(ctx context.Context, req target.Request) (target.Encoded
 }
 
 func (a adapter) decode(body []byte) (target.Request, error) {
-	raw, err := jsonx.Parse(body)
+	text, err := jsonx.FromBytes(body)
 	if err != nil {
 		return target.Request{}, err
 	}
-	return a.dialect.Decode(raw)
+	return a.dialect.Decode(text)
 }

@@ -1,6 +1,7 @@
 package adapters_test
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -33,6 +34,24 @@ func TestDecodeNamesThePlaceOfAFault(t *testing.T) {
 	} {
 		_, _, err := adapters.Decode([]byte(body))
 		wantError(t, err, want)
+	}
+}
+
+func TestKnownMessagesDoNotHideMalformedJSON(t *testing.T) {
+	for _, format := range []string{chat, responses} {
+		p := provider(t, format, "")
+		body := wrap(format, list(hi, reply, reply, hi), `"seed":1`)
+		decode(t, p, body)
+		for i := range len(body) {
+			for _, broken := range []string{body[:i], body[:i] + body[i+1:], body[:i] + "," + body[i:], body[:i] + "1" + body[i:], body[:i] + "]" + body[i:]} {
+				if _, err := p.Decode([]byte(broken)); !json.Valid([]byte(broken)) && err == nil {
+					t.Errorf("%s decodes", broken)
+				}
+			}
+		}
+	}
+	if got := decode(t, adapters.OpenAI{}, hello(chat, `"messages":[`+reply+`]`)).Messages; len(got) != 1 || got[0].Text() != "Hello." {
+		t.Errorf("of a repeated key, got %v", got)
 	}
 }
 

@@ -44,6 +44,9 @@ func survive(t *testing.T, format string, body []byte) {
 	if err != nil {
 		return
 	}
+	if body[0] < utf8.RuneSelf && !json.Valid(body) {
+		t.Fatalf("malformed JSON decodes: %s", body)
+	}
 	lintErrors(t, from, body)
 	for _, format := range formats {
 		to := provider(t, format, "")

@@ -57,8 +57,8 @@ type placed struct {
 	joins bool
 }
 
-func writeBody(j *wire.Job) error {
-	pieces := make([]placed, 0, len(j.Entries)+len(j.Entries)/2)
+func writeBody(j *wire.Job, s *scratch) error {
+	pieces := room(&s.pieces, len(j.Entries))
 	j.Out.Messages = make([]message.Message, len(j.Entries))
 	var betas []string
 	size := 0

@@ -40,17 +40,19 @@ func Encode(t Target, req target.Request) (target.Encoded, []target.Change, erro
 	if err := writeHead(j, t.Params); err != nil {
 		return target.Encoded{}, nil, err
 	}
-	if err := mendMessages(j); err != nil {
+	s := scratches.Get().(*scratch)
+	defer s.release()
+	if err := mendMessages(j, s); err != nil {
 		return target.Encoded{}, nil, err
 	}
-	pairCalls(j)
+	pairCalls(j, s)
 	placeSystem(j)
 	closeEnds(j)
 	if j.Dialect.Arrange != nil {
 		j.Dialect.Arrange(j)
 	}
 	mark(j)
-	if err := writeBody(j); err != nil {
+	if err := writeBody(j, s); err != nil {
 		return target.Encoded{}, nil, err
 	}
 	return j.Out, j.Broken, nil

@@ -3,14 +3,13 @@ package encode
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"github.com/contextchef/contextchef/adapters/internal/bounded"
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 )
 
 // ids hands out call ids. Each depends only on the calls before it.
-type ids struct{ used map[string]use }
+type ids map[string]use
 
 type use struct{ count, step int }
 
@@ -19,34 +18,21 @@ type idKey struct {
 	n  int
 }
 
-var (
-	idPool   = sync.Pool{New: func() any { return &ids{map[string]use{}} }}
-	freshIDs = bounded.Cache[idKey, string]{Limit: 4 << 20}
-)
-
-func newIDs() *ids { return idPool.Get().(*ids) }
-
-func (s *ids) release() {
-	// Clearing takes time in proportion to the largest size that the map ever had.
-	if len(s.used) < 1<<14 {
-		clear(s.used)
-		idPool.Put(s)
-	}
-}
+var freshIDs = bounded.Cache[idKey, string]{Limit: 4 << 20}
 
 // assign returns the id to send for a call in the given step. The providers are
 // known to accept their own ids again in a later step, so those are left alone.
-func (s *ids) assign(d *wire.Dialect, id string, native bool, step int) string {
-	u := s.used[id]
+func (s ids) assign(d *wire.Dialect, id string, native bool, step int) string {
+	u := s[id]
 	reusable := native && u.step != step
 	if native && d.ResultsByName || d.ValidCallID(id) && (u.count == 0 || reusable) {
-		s.used[id] = use{u.count + 1, step}
+		s[id] = use{u.count + 1, step}
 		return id
 	}
 	for {
 		fresh := freshID(id, u.count)
-		if u.count++; s.used[fresh].count == 0 {
-			s.used[id], s.used[fresh] = use{u.count, step}, use{1, step}
+		if u.count++; s[fresh].count == 0 {
+			s[id], s[fresh] = use{u.count, step}, use{1, step}
 			return fresh
 		}
 	}

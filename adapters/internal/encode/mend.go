@@ -19,8 +19,8 @@ type mended struct {
 	notes   wire.Notes
 }
 
-func mendMessages(j *wire.Job) error {
-	j.Entries = make([]wire.Entry, 0, len(j.Request.Messages)+2)
+func mendMessages(j *wire.Job, s *scratch) error {
+	j.Entries = room(&s.mended, len(j.Request.Messages))
 	lead := true
 	for i, m := range j.Request.Messages {
 		switch m.Role() {

@@ -33,16 +33,15 @@ type pairer struct {
 	*wire.Job
 	out            []wire.Entry
 	calls, results []ref
-	ids            *ids
+	ids            ids
 	recipe         []byte
 	// later and awaited serve a format in which a result may come much later.
 	later   map[string][]ref
 	awaited map[string]bool
 }
 
-func pairCalls(j *wire.Job) {
-	p := pairer{Job: j, out: make([]wire.Entry, 0, len(j.Entries)+2), ids: newIDs()}
-	defer p.ids.release()
+func pairCalls(j *wire.Job, s *scratch) {
+	p := pairer{Job: j, out: room(&s.paired, len(j.Entries)+2), ids: s.ids}
 	in := j.Entries
 	for start := 0; start < len(in); {
 		mid := start
@@ -90,6 +89,9 @@ func (p *pairer) gather(start, mid, end int) {
 func (p *pairer) collect(refs []ref, from, to int, kind message.Kind) []ref {
 	for e := from; e < to; e++ {
 		m := p.Entries[e].Message
+		if !m.HasToolCalls() && !m.HasToolResults() {
+			continue
+		}
 		for i := range m.Len() {
 			if part := m.Part(i); part.Kind() == kind {
 				refs = append(refs, ref{e, i, part, part.CallID(), part.Name(), nothing})
@@ -290,7 +292,9 @@ func (r ref) changed() bool { return r.id != r.CallID() || r.name != r.Name() }
 
 type recipeKey struct {
 	dialect *wire.Dialect
-	sum     [sha256.Size]byte
+	// A short recipe is kept whole, behind its length, and a long one by its hash.
+	size   int
+	recipe [96]byte
 }
 
 // key identifies an operation on some refs of one message.
@@ -303,7 +307,13 @@ func (p *pairer) key(op byte, refs []ref) recipeKey {
 		b = append(append(b, r.id...), r.name...)
 	}
 	p.recipe = b
-	return recipeKey{p.Dialect, sha256.Sum256(b)}
+	key := recipeKey{dialect: p.Dialect, size: len(b)}
+	if len(b) > len(key.recipe) {
+		sum := sha256.Sum256(b)
+		b = sum[:]
+	}
+	copy(key.recipe[:], b)
+	return key
 }
 
 func (p *pairer) relabel(r ref, notes *wire.Notes) message.Part {

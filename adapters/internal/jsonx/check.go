@@ -19,6 +19,9 @@ func FromBytes(data []byte) (string, error) {
 	if err := limits.CheckSize(len(data)); err != nil {
 		return "", err
 	}
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return string(data), nil
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(data), err
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/contextchef/contextchef/internal/limits"
 )
 
+// Space holds the characters that may stand between tokens.
+const Space = " \t\r\n"
+
 // Member is one key of an object and its raw value.
 type Member struct{ Key, Raw string }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
-	"github.com/contextchef/contextchef/internal/limits"
 )
 
 const (
@@ -18,37 +17,25 @@ const (
 	HadTools = "with-tools"
 )
 
-type decodeKey struct {
-	dialect *Dialect
-	loose   bool
-	raw     string
-}
-
-// decoded gives a client that resends its history the same Message values, and
-// with them all that was remembered about each.
-var decoded = bounded.Cache[decodeKey, message.Message]{Limit: 16 << 20}
-
-// Decode reads a request body or a bare array of messages, which is valid JSON.
-func (d *Dialect) Decode(raw string) (target.Request, error) {
-	if jsonx.IsList(raw) {
-		msgs, err := d.messages(nil, "", raw, true)
+// Decode reads a request body or a bare array of messages. The text need not be valid JSON.
+func (d *Dialect) Decode(text string) (target.Request, error) {
+	head, c, err := d.split(text)
+	if err != nil {
+		return target.Request{}, err
+	}
+	if jsonx.IsList(head) {
+		msgs, err := c.read(nil, "")
 		return target.Request{Messages: msgs}, err
 	}
-	r := NewReader(d.Format, "", raw)
+	r := NewReader(d.Format, "", head)
 	if r.Err() != nil {
 		return target.Request{}, r.Err()
 	}
-	// Only Responses can do without a conversation, or spell it as a string.
-	var list string
-	alone := jsonx.IsObject(r.Peek(d.MessagesKey))
-	switch content := r.Peek(d.MessagesKey); {
-	case d.InRun != nil && jsonx.IsString(content):
-		r.Drop(d.MessagesKey)
-		list, alone = `[{"role":"user","content":`+content+`}]`, true
-	case jsonx.Absent(content) && (d.InRun == nil || r.Peek("messages")+r.Peek("contents") != ""):
-		r.Want(d.MessagesKey, "an array", content)
-	default:
-		list = r.list(d.MessagesKey)
+	list, alone := d.takeList(r)
+	if list != standIn || len(c.spans) == 0 {
+		if c, err = d.scan(list, false); err != nil {
+			return target.Request{}, err
+		}
 	}
 	// The head is copied so that what is kept of it does not keep the whole body.
 	for i, m := range r.left {
@@ -62,8 +49,7 @@ func (d *Dialect) Decode(raw string) (target.Request, error) {
 	if r.Err() != nil {
 		return target.Request{}, r.Err()
 	}
-	var err error
-	if req.Messages, err = d.messages(req.Messages, d.MessagesKey, list, false); err != nil {
+	if req.Messages, err = c.read(req.Messages, d.MessagesKey); err != nil {
 		return target.Request{}, err
 	}
 	if alone {
@@ -73,53 +59,19 @@ func (d *Dialect) Decode(raw string) (target.Request, error) {
 	return req, nil
 }
 
-// span is the place of a message's items in an array, and the first one's index.
-type span struct{ index, start, end int }
-
-func (d *Dialect) messages(out []message.Message, path, list string, loose bool) ([]message.Message, error) {
-	var spans []span
-	index, running := 0, false
-	for start, end := range jsonx.Values(list) {
-		inRun := d.InRun != nil && d.InRun(list[start:end])
-		if inRun && running {
-			spans[len(spans)-1].end = end
-		} else {
-			spans = append(spans, span{index, start, end})
-		}
-		index, running = index+1, inRun
-		if err := limits.CheckMessages(index); err != nil {
-			return nil, err
-		}
+// takeList takes the conversation as an array, and reports whether it was one
+// message in place of that. Only Responses can do without one, or spell it as a string.
+func (d *Dialect) takeList(r *Reader) (list string, alone bool) {
+	content := r.Peek(d.MessagesKey)
+	switch {
+	case d.InRun != nil && jsonx.IsString(content):
+		r.Drop(d.MessagesKey)
+		return `[{"role":"user","content":` + content + `}]`, true
+	case jsonx.Absent(content) && (d.InRun == nil || r.Peek("messages")+r.Peek("contents") != ""):
+		r.Want(d.MessagesKey, "an array", content)
+		return "", false
 	}
-	out = append(make([]message.Message, 0, len(out)+len(spans)), out...)
-	for _, s := range spans {
-		key := decodeKey{d, loose, list[s.start:s.end]}
-		m, ok := decoded.Get(key)
-		if !ok {
-			items := "[" + key.raw + "]"
-			var err error
-			if m, err = d.message(path, s.index, jsonx.Compact(items), loose); err != nil {
-				return nil, err
-			}
-			key.raw = items[1 : len(items)-1]
-			decoded.Put(key, m, len(items))
-		}
-		out = append(out, m)
-	}
-	return out, nil
-}
-
-func (d *Dialect) message(path string, index int, items string, loose bool) (message.Message, error) {
-	root := NewReader(d.Format, "", "{}")
-	var readers []*Reader
-	for i, item := range jsonx.Elements(items) {
-		readers = append(readers, root.Other(Index(path, index+i), item))
-		if loose {
-			readers[i].Mark(Loose)
-		}
-	}
-	m := d.ReadMessage(readers)
-	return m, root.Err()
+	return r.list(d.MessagesKey), jsonx.IsObject(content)
 }
 
 // RoleError is for a role that the format does not have.

@@ -263,21 +263,17 @@ func Provider(format string) string {
 	return format
 }
 
-var makers = []struct {
-	format string
-	name   *regexp.Regexp
-}{
-	{target.Anthropic, regexp.MustCompile(`(?i)claude`)},
-	{target.Gemini, regexp.MustCompile(`(?i)gemini`)},
-	{target.OpenAI, regexp.MustCompile(`(?i)^(ft:)?((chat)?gpt-\d|o\d)`)},
-}
+var openAIName = regexp.MustCompile(`^(ft:)?((chat)?gpt-\d|o\d)`)
 
 // Maker returns the provider that makes a model, or "" when the name does not tell.
 func Maker(model string) string {
-	for _, m := range makers {
-		if m.name.MatchString(model) {
-			return m.format
-		}
+	switch name := strings.ToLower(model); {
+	case strings.Contains(name, "claude"):
+		return target.Anthropic
+	case strings.Contains(name, "gemini"):
+		return target.Gemini
+	case openAIName.MatchString(name):
+		return target.OpenAI
 	}
 	return ""
 }

@@ -1,0 +1,164 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contextchef/contextchef/adapters/internal/bounded"
+	"github.com/contextchef/contextchef/adapters/internal/jsonx"
+	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/internal/limits"
+)
+
+type decodeKey struct {
+	dialect *Dialect
+	loose   bool
+	raw     string
+}
+
+// decoded gives a client that resends its history the same Message values, and
+// with them all that was remembered about each.
+var decoded = bounded.Cache[decodeKey, message.Message]{Limit: 16 << 20}
+
+// conversation is an array of messages, cut into the span of each.
+type conversation struct {
+	dialect *Dialect
+	loose   bool
+	list    string
+	spans   []span
+}
+
+// span is the place of a message's items in an array, and the first one's index.
+type span struct {
+	index, start, end int
+	// message is set if the span is known, from having been decoded before.
+	message message.Message
+	known   bool
+}
+
+func (c *conversation) key(s span) decodeKey {
+	return decodeKey{c.dialect, c.loose, c.list[s.start:s.end]}
+}
+
+// standIn takes the place of the conversation in a head.
+const standIn = "[{}]"
+
+// split checks that text is JSON, and parts the conversation from the rest. Most
+// of a body is messages that were seen before, and those it passes over once.
+func (d *Dialect) split(text string) (head string, c conversation, err error) {
+	raw := strings.Trim(text, jsonx.Space)
+	at := listStart(raw, d.MessagesKey)
+	if at >= 0 {
+		if c, err = d.scan(raw[at:], at == 0); err != nil {
+			return "", c, err
+		}
+	}
+	if len(c.spans) == 0 {
+		return raw, c, jsonx.Check(text)
+	}
+	before, after := raw[:at], raw[at+len(c.list):]
+	if !jsonx.Valid(c.unknown(before, after)) {
+		if err := jsonx.Check(text); err != nil {
+			return "", c, err
+		}
+	}
+	// Of repeated keys the last counts.
+	if slices.ContainsFunc(jsonx.Members("{"+after), func(m jsonx.Member) bool { return m.Key == d.MessagesKey }) {
+		return raw, conversation{}, nil
+	}
+	return before + standIn + after, c, nil
+}
+
+// listStart returns the offset of the array that raw is or has at key, or -1.
+func listStart(raw, key string) int {
+	if jsonx.IsList(raw) {
+		return 0
+	}
+	isKey := false
+	for start, end := range jsonx.Values(raw) {
+		if isKey = !isKey; isKey && jsonx.Text(raw[start:end]) == key {
+			if value := strings.TrimLeft(raw[end:], jsonx.Space+":"); jsonx.IsList(value) {
+				return len(raw) - len(value)
+			}
+		}
+	}
+	return -1
+}
+
+// scan cuts up the array that opens text.
+func (d *Dialect) scan(text string, loose bool) (conversation, error) {
+	c := conversation{dialect: d, loose: loose, list: text, spans: make([]span, 0, min(len(text)/512, 4096))}
+	index, last, running := 0, 0, false
+	for start, end := range jsonx.Values(text) {
+		s := span{index: index, start: start, end: end}
+		s.message, s.known = decoded.Get(c.key(s))
+		inRun := d.InRun != nil && (s.message.Role() == message.RoleAssistant || !s.known && d.InRun(text[start:end]))
+		if inRun && running {
+			run := &c.spans[len(c.spans)-1]
+			run.end, run.known = end, false
+		} else {
+			c.spans = append(c.spans, s)
+		}
+		index, last, running = index+1, end, inRun
+		if err := limits.CheckMessages(index); err != nil {
+			return c, err
+		}
+	}
+	c.list = text[:last+strings.IndexAny(text[last:], "]}")+1]
+	for i := range c.spans {
+		if s := &c.spans[i]; !s.known && d.InRun != nil {
+			s.message, s.known = decoded.Get(c.key(*s))
+		}
+	}
+	return c, nil
+}
+
+// unknown returns the body with an empty object for each known span. The body is
+// valid if that is.
+func (c *conversation) unknown(before, after string) string {
+	var b strings.Builder
+	b.WriteString(before)
+	from := 0
+	for _, s := range c.spans {
+		if s.known {
+			b.WriteString(c.list[from:s.start])
+			b.WriteString("{}")
+			from = s.end
+		}
+	}
+	b.WriteString(c.list[from:])
+	b.WriteString(after)
+	return b.String()
+}
+
+// read returns lead, and then the messages of the array at path.
+func (c *conversation) read(lead []message.Message, path string) ([]message.Message, error) {
+	out := append(make([]message.Message, 0, len(lead)+len(c.spans)), lead...)
+	for _, s := range c.spans {
+		if !s.known {
+			key := c.key(s)
+			items := "[" + key.raw + "]"
+			var err error
+			if s.message, err = c.message(path, s.index, jsonx.Compact(items)); err != nil {
+				return nil, err
+			}
+			key.raw = items[1 : len(items)-1]
+			decoded.Put(key, s.message, len(items))
+		}
+		out = append(out, s.message)
+	}
+	return out, nil
+}
+
+func (c *conversation) message(path string, index int, items string) (message.Message, error) {
+	root := NewReader(c.dialect.Format, "", "{}")
+	var readers []*Reader
+	for i, item := range jsonx.Elements(items) {
+		readers = append(readers, root.Other(Index(path, index+i), item))
+		if c.loose {
+			readers[i].Mark(Loose)
+		}
+	}
+	m := c.dialect.ReadMessage(readers)
+	return m, root.Err()
+}
