@@ -57,6 +57,10 @@ func hard(rng *rand.Rand, seed uint64) history {
 }
 
 func TestEveryTurnFitsAndLosesNothingThatMatters(t *testing.T) {
+	seeds := 24
+	if testing.Short() {
+		seeds = 6
+	}
 	for name := range strategies() {
 		t.Run(name, func(t *testing.T) {
 			cuts := 0
@@ -90,8 +94,6 @@ func TestEveryTurnFitsAndLosesNothingThatMatters(t *testing.T) {
 		})
 	}
 }
-
-const seeds = 24
 
 func faultsOf(r rig, cfg janitor.Config, in janitor.Input, out janitor.Output) []string {
 	faults := steps.Damage(in.History, out.History)
@@ -162,6 +164,9 @@ func cut(tb testing.TB, name string, n int) func() {
 }
 
 func TestACutAllocatesInProportion(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it cuts long histories")
+	}
 	for name := range strategies() {
 		if small, large := allocated(cut(t, name, 100)), allocated(cut(t, name, 1000)); large > 20*small {
 			t.Errorf("%s: %d bytes, then %d for ten times the history and pins", name, small, large)
