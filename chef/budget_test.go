@@ -95,19 +95,45 @@ func TestReportedUsageCorrectsTheEstimate(t *testing.T) {
 	}
 }
 
-func TestUsageBelongsToTheReportingChefsRequest(t *testing.T) {
+func TestUsageOfAnEarlierRequest(t *testing.T) {
 	cfg := window(100_000)
 	cfg.Store, cfg.Session = store.NewMemory(), "s"
 	slow := newChef(t, cfg, chat(50)...)
-	size := compile(t, slow, gpt).Meta().Tokens.Total
+	p := compile(t, slow, gpt)
+	size := p.Meta().Tokens.Total
 	compile(t, newChef(t, cfg, chat(0)...), gpt)
-	must(t, slow.ReportUsage(t.Context(), target.Usage{Prompt: size + 10}))
+	must(t, slow.ReportUsageOf(t.Context(), p, target.Usage{Prompt: size + 10}))
 	equal(t, "the next size", compile(t, newChef(t, cfg, chat(50)...), gpt).Meta().Budget.Current, size+10)
 
 	compile(t, newChef(t, cfg, chat(50)...), claude)
-	must(t, slow.ReportUsage(t.Context(), target.Usage{Prompt: 2 * size}))
+	must(t, slow.ReportUsageOf(t.Context(), p, target.Usage{Prompt: 2 * size}))
 	meta := compile(t, newChef(t, cfg, chat(50)...), claude).Meta()
 	equal(t, "the size for another model", meta.Budget.Current, meta.Tokens.Total)
+}
+
+func TestAWrongReportCannotStopASession(t *testing.T) {
+	for _, u := range []target.Usage{{Prompt: 400_000}, {Prompt: 3000, Summed: true}} {
+		c := newChef(t, window(4000), chat(3)...)
+		compile(t, c, gpt)
+		must(t, c.ReportUsage(t.Context(), u))
+		contains(t, body(t, c, gpt), "FIRST")
+	}
+	c := newChef(t, window(4000), chat(0)...)
+	compile(t, c, gpt)
+	must(t, c.ReportUsage(t.Context(), target.Usage{Prompt: 3990}))
+	compile(t, c, gpt)
+}
+
+func TestAReportBeforeAnyRequestIsOfTheHistory(t *testing.T) {
+	c := newChef(t, window(4000), chat(3)...)
+	must(t, c.ReportUsage(t.Context(), target.Usage{Prompt: 900, CacheRead: 800}))
+	equal(t, "the size", compile(t, c, gpt).Meta().Budget.Current, 900)
+}
+
+func TestAFirstCompileMakesRoomForMemory(t *testing.T) {
+	c := newChef(t, window(4000), chat(24)...)
+	must(t, c.Memory().Set(t.Context(), "user's notes", words(1800)))
+	contains(t, body(t, c, gpt), "user's notes", "!FIRST")
 }
 
 func TestHandoffComesOncePerWindowATurnBeforeTheCut(t *testing.T) {

@@ -30,7 +30,6 @@ type Chef struct {
 
 	queue  *semaphore.Weighted
 	active atomic.Pointer[run]
-	last   atomic.Pointer[measured] // the last request that this chef made
 
 	mu         sync.Mutex
 	in         inputs
@@ -89,7 +88,11 @@ func (c *Chef) connect() (err error) {
 	if err != nil {
 		return err
 	}
-	c.memory, err = memory.New(cfg.Store, cfg.Memory, memory.Host{
+	facts := cfg.MemoryStore
+	if facts == nil {
+		facts = cfg.Store
+	}
+	c.memory, err = memory.New(facts, cfg.Memory, memory.Host{
 		Session: cfg.Session, Store: durable, Logger: cfg.Logger,
 		Turn: func(ctx context.Context) (int, error) {
 			record, err := c.keeper.Load(ctx)

@@ -34,6 +34,7 @@ type run struct {
 	options
 	ended  atomic.Bool
 	tracer tracer
+	drafts drafts
 
 	adapter    target.Adapter
 	profile    target.Profile
@@ -48,6 +49,7 @@ type run struct {
 	overflown OverflowOutput
 	top       [2]string // the skill and memory blocks that follow the system prompt
 	late      int       // the size of the memory and injection blocks
+	waiting   bool      // append-only mode has blocks that it cannot add yet
 }
 
 // Compile returns the request for the adapter's provider, made from the inputs
@@ -123,7 +125,7 @@ func (r *run) pipeline(ctx context.Context) (Payload, error) {
 	if err != nil {
 		return none, err
 	}
-	remembered, err := ph.memory.run(ctx, r, MemoryInput{History: history})
+	remembered, err := r.runMemory(ctx, MemoryInput{History: history})
 	if err != nil {
 		return none, err
 	}
@@ -135,7 +137,7 @@ func (r *run) pipeline(ctx context.Context) (Payload, error) {
 		SystemPrompt: system, Skill: skilled.Text, Memory: remembered.Text, History: history,
 		DynamicStateXML: injected.DynamicStateXML, Injections: injected.Injections,
 	}
-	r.noteSections(sections)
+	r.noteSections(sections, remembered.view)
 	assembled, err := ph.assemble.run(ctx, r, sections)
 	if err != nil {
 		return none, err
@@ -169,7 +171,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 	}
 	r.profile = r.adapter.Profile(r.in.settings)
 	r.appendOnly = r.cfg.AppendOnly == AppendOn || r.cfg.AppendOnly == AppendAuto && r.profile.BoundThinking
-	if r.record.Sent.Target != r.targetSum() {
+	if r.record.Sent.Made() && r.record.Sent.Target != r.targetSum() {
 		r.record.Usage = janitor.Calibration{} // it was another model's count
 	}
 	if !r.appendOnly {

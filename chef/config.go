@@ -30,7 +30,9 @@ type Config struct {
 	// must be unique in the Store, across users too.
 	Session string
 	// ReuseSummaries lets a chef with no Session find an earlier cut of the same
-	// conversation in Store, by the digest of the messages that it replaced.
+	// conversation in Store, by the digest of the messages that it replaced. Chefs
+	// with another window or strategy adopt that cut too: give each its own
+	// [store.Scope] to keep them apart.
 	ReuseSummaries bool
 	// Logger gets failed observers and warnings. Nil is [slog.Default].
 	Logger *slog.Logger
@@ -38,6 +40,8 @@ type Config struct {
 	// Memory sets the scope, placement and rules of [Chef.Memory]. By default all
 	// sessions on a Store share one memory: give each user a Scope.
 	Memory memory.Config
+	// MemoryStore, if set, holds memory in place of Store.
+	MemoryStore store.Store
 	// Offload sets the sizes for [Chef.Offload] and [OffloadResults].
 	Offload offload.Config
 	// OwnTools chooses which of the library's tools the model is offered.

@@ -30,9 +30,9 @@ type events struct {
 type CompileStart struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The caller's whole history.
-	History []message.Message
+	History []message.Message `json:"history"`
 }
 
 func (v CompileStart) clone() CompileStart {
@@ -64,7 +64,7 @@ func (c *Chef) emitCompileStart(ctx context.Context, e CompileStart) {
 type CompileDone struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v CompileDone) clone() CompileDone {
@@ -94,11 +94,11 @@ func (c *Chef) emitCompileDone(ctx context.Context, e CompileDone) {
 type CompressStart struct {
 	_ struct{}
 	// The number of messages in the window.
-	HistoryLength int
+	HistoryLength int `json:"history_length"`
 	// The size of the prompt.
-	CurrentTokens int
+	CurrentTokens int `json:"current_tokens"`
 	// The context window.
-	Limit int
+	Limit int `json:"limit"`
 }
 
 func (v CompressStart) clone() CompressStart {
@@ -128,11 +128,11 @@ func (c *Chef) emitCompressStart(ctx context.Context, e CompressStart) {
 type Compress struct {
 	_ struct{}
 	// The summary's text, or empty for a strategy that writes none.
-	Summary string
+	Summary string `json:"summary"`
 	// The number of messages that left the window.
-	TruncatedCount int
+	TruncatedCount int `json:"truncated_count"`
 	// Those messages, the sizes and the archive's address.
-	Details janitor.Details
+	Details janitor.Details `json:"details"`
 }
 
 func (v Compress) clone() Compress {
@@ -163,7 +163,7 @@ func (c *Chef) emitCompress(ctx context.Context, e Compress) {
 type CompressEnd struct {
 	_ struct{}
 	// False if nothing was needed, or the result was refused.
-	Compressed bool
+	Compressed bool `json:"compressed"`
 }
 
 func (v CompressEnd) clone() CompressEnd {
@@ -193,7 +193,7 @@ func (c *Chef) emitCompressEnd(ctx context.Context, e CompressEnd) {
 type OffloadCreated struct {
 	_ struct{}
 	// The content's context:// address.
-	URI string
+	URI string `json:"uri"`
 }
 
 func (v OffloadCreated) clone() OffloadCreated {
@@ -223,7 +223,7 @@ func (c *Chef) emitOffloadCreated(ctx context.Context, e OffloadCreated) {
 type PrunerToolBlocked struct {
 	_ struct{}
 	// The tool's name.
-	Name string
+	Name string `json:"name"`
 }
 
 func (v PrunerToolBlocked) clone() PrunerToolBlocked {
@@ -253,9 +253,9 @@ func (c *Chef) emitPrunerToolBlocked(ctx context.Context, e PrunerToolBlocked) {
 type PipelineInvariant struct {
 	_ struct{}
 	// The phase that broke the rule.
-	Phase Phase
+	Phase Phase `json:"phase"`
 	// What is wrong.
-	Message string
+	Message string `json:"message"`
 }
 
 func (v PipelineInvariant) clone() PipelineInvariant {
@@ -285,13 +285,13 @@ func (c *Chef) emitPipelineInvariant(ctx context.Context, e PipelineInvariant) {
 type MemoryChanged struct {
 	_ struct{}
 	// What happened.
-	Type memory.ChangeType
+	Type memory.ChangeType `json:"type"`
 	// The entry's key.
-	Key string
+	Key string `json:"key"`
 	// The new value, or empty.
-	Value string
+	Value string `json:"value"`
 	// The value before, or empty.
-	OldValue string
+	OldValue string `json:"old_value"`
 }
 
 func (v MemoryChanged) clone() MemoryChanged {
@@ -321,7 +321,7 @@ func (c *Chef) emitMemoryChanged(ctx context.Context, e MemoryChanged) {
 type MemoryExpired struct {
 	_ struct{}
 	// The whole entry.
-	Entry memory.Entry
+	Entry memory.Entry `json:"entry"`
 }
 
 func (v MemoryExpired) clone() MemoryExpired {
@@ -351,14 +351,14 @@ func (c *Chef) emitMemoryExpired(ctx context.Context, e MemoryExpired) {
 type PrefixBreak struct {
 	_ struct{}
 	// Why.
-	Reason BreakReason
+	Reason BreakReason `json:"reason"`
 	// The index of the first message that differs. It is zero when the target or
 	// the tools changed.
-	At int
+	At int `json:"at"`
 	// How many tokens of the last request can no longer be read from the cache.
-	LostTokens int
+	LostTokens int `json:"lost_tokens"`
 	// For BreakHandler, the slot or middleware and where it was registered.
-	Handler string
+	Handler string `json:"handler"`
 }
 
 func (v PrefixBreak) clone() PrefixBreak {

@@ -72,7 +72,7 @@ func (p Payload) Changes() (repairs, losses []target.Change) {
 func (p Payload) ToolNames() map[string]string { return maps.Clone(p.data().encoded.ToolNames) }
 
 // WithBody returns the payload with another body, for middleware. The chef neither
-// checks nor measures it.
+// checks nor measures it, and reports no prefix break that it causes.
 func (p Payload) WithBody(body []byte) Payload {
 	return p.with(func(d *payload) { d.encoded.Body = bytes.Clone(body) })
 }

@@ -15,20 +15,15 @@ func (r *run) adapt(ctx context.Context, in AdaptInput) (AdaptOutput, error) {
 	}
 	diff := r.compare(in)
 	thinking := r.settleThinking(in.Messages, diff)
-	req := target.Request{Messages: thinking.messages, Tools: in.Tools, Settings: r.in.settings, Options: target.Options{
-		Cache: r.cfg.Cache, CacheTTL: r.cfg.CacheTTL, Strict: r.strict, KeepForeignThinking: r.cfg.KeepForeignThinking,
-		DefaultMaxTokens: r.defaultReserve(), DropStaleThinking: thinking.dropStale,
-	}}
-	if d := r.overflown.draft; d != nil {
-		req.Options.CompactAt = d.CompactAt
+	encoded, err := r.encode(ctx, in, thinking)
+	if err == nil && thinking.firstVoided < 0 && r.repairMoved(&diff, in.Messages, encoded.Messages) {
+		thinking = r.settleThinking(in.Messages, diff)
+		encoded, err = r.encode(ctx, in, thinking)
 	}
-	encoded, err := r.adapter.Encode(ctx, req)
 	if err != nil {
 		return AdaptOutput{}, err
 	}
-	if encoded.Messages == nil {
-		encoded.Messages = req.Messages
-	}
+	diff.noteRepaired(encoded.Messages)
 	if len(thinking.repairs) > 0 {
 		encoded.Repairs = slices.Concat(thinking.repairs, encoded.Repairs)
 	}
@@ -43,13 +38,28 @@ func (r *run) adapt(ctx context.Context, in AdaptInput) (AdaptOutput, error) {
 	return out, r.chef.runAfterAdapt(ctx, AfterAdapt{Payload: out.Payload})
 }
 
+func (r *run) encode(ctx context.Context, in AdaptInput, t thinking) (target.Encoded, error) {
+	req := target.Request{Messages: t.messages, Tools: in.Tools, Settings: r.in.settings, Options: target.Options{
+		Cache: r.cfg.Cache, CacheTTL: r.cfg.CacheTTL, Strict: r.strict, KeepForeignThinking: r.cfg.KeepForeignThinking,
+		DefaultMaxTokens: r.defaultReserve(), DropStaleThinking: t.dropStale,
+	}}
+	if d := r.overflown.draft; d != nil {
+		req.Options.CompactAt = d.CompactAt
+	}
+	encoded, err := r.adapter.Encode(ctx, req)
+	if encoded.Messages == nil {
+		encoded.Messages = req.Messages
+	}
+	return encoded, err
+}
+
 // adaptDraft is what the session is to remember if this payload is the one returned.
 type adaptDraft struct {
 	owner     *Chef
 	sent      session.Sent
 	voided    session.Sums
 	dropStale bool
-	late      int
+	next      forecast
 }
 
 var errNoPayload = errors.New("middleware returned no payload; return the one that next gave")
@@ -58,9 +68,10 @@ var errNoPayload = errors.New("middleware returned no payload; return the one th
 // of its late additions is remembered, so that a retry makes room for them.
 func (r *run) runAdapt(ctx context.Context, in AdaptInput) (Payload, error) {
 	out, err := r.chef.phases.adapt.run(ctx, r, in)
-	if large, ok := errors.AsType[*TooLargeError](err); ok && large.late > r.record.Late && !r.preview {
-		late := large.late
-		err = errors.Join(err, r.chef.sessionError(r.chef.keeper.Update(ctx, func(r *session.Record) { r.Late = late })))
+	if large, ok := errors.AsType[*TooLargeError](err); ok && !r.preview && (large.next.late > r.record.Late || !slices.Equal(large.next.revised, r.record.Revised)) {
+		err = errors.Join(err, r.chef.sessionError(r.chef.keeper.Update(ctx, func(r *session.Record) {
+			r.Late, r.Revised = max(r.Late, large.next.late), large.next.revised
+		})))
 	}
 	if err == nil && out.Payload.d == nil {
 		err = errNoPayload

@@ -14,6 +14,9 @@ func (*run) done(_ context.Context, in DoneInput) (DoneOutput, error) { return i
 func (r *run) annotate(p Payload, warnings []string, view *memory.View) Payload {
 	return p.with(func(d *payload) {
 		d.warnings, d.memory = slices.Clone(warnings), view
+		if r.waiting {
+			d.warnings = append(d.warnings, "the history ends on a paused turn, which nothing may follow, so new blocks wait for the next request")
+		}
 		if view != nil {
 			for _, uri := range view.Damaged {
 				d.warnings = append(d.warnings, fmt.Sprintf("the memory entry %s is damaged, and was left out", uri))
@@ -33,10 +36,10 @@ func (r *run) commit(ctx context.Context, p Payload, audited []string, view *mem
 	record, d := r.record, p.d.draft
 	if d.owner != r.chef {
 		// Middleware answered with another chef's payload, of which this session knows nothing.
-		d = adaptDraft{voided: record.Voided, dropStale: record.DropStale, late: record.Late}
+		d = adaptDraft{voided: record.Voided, dropStale: record.DropStale, next: forecast{record.Late, record.Revised}}
 	}
 	record.Turn++
-	record.Voided, record.DropStale, record.Late = d.voided, d.dropStale, d.late
+	record.Voided, record.DropStale, record.Late, record.Revised = d.voided, d.dropStale, d.next.late, d.next.revised
 	record.Warned = record.Warned || len(audited) > 0
 	if cut := r.overflown.draft; r.sharesHeads() && cut != nil && cut.changed {
 		if err := record.ShareHead(ctx, r.cfg.Store, r.history); err != nil {
@@ -46,7 +49,6 @@ func (r *run) commit(ctx context.Context, p Payload, audited []string, view *mem
 	if err := r.chef.keeper.Commit(ctx, record, d.sent); err != nil {
 		return Payload{}, r.chef.sessionError(err)
 	}
-	r.chef.last.Store(&measured{d.sent.Target, d.sent.Estimate})
 
 	for _, warning := range p.d.warnings {
 		r.cfg.Logger.WarnContext(ctx, "chef: "+warning)

@@ -1,6 +1,7 @@
 package chef
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +14,17 @@ import (
 // overflowDraft is what the Janitor decided, for the session to remember.
 type overflowDraft struct {
 	janitor.Output
+	given   []message.Message
 	changed bool
+}
+
+// kept returns the Janitor's history without what middleware added on the way in,
+// which it will add again.
+func (d *overflowDraft) kept(window []message.Message) []message.Message {
+	if len(d.given) > len(window) && len(steps.Missing(window, d.given)) == 0 {
+		return steps.Missing(d.History, steps.Missing(d.given, window))
+	}
+	return d.History
 }
 
 // window returns the history with what earlier compiles cut still cut.
@@ -24,8 +35,15 @@ func (r *run) window(ctx context.Context, transformed []message.Message) ([]mess
 			return nil, err
 		}
 	}
-	r.measureStanding()
-	return r.record.Window(r.history), nil
+	window := r.record.Window(r.history)
+	if err := r.measureStanding(ctx); err != nil {
+		return nil, err
+	}
+	if report := r.record.Usage; report.Reported > 0 && report.Estimated == 0 {
+		// It came before any request, so it is of the history as it stands.
+		r.record.Usage.Estimated = r.budget(window).Current
+	}
+	return window, nil
 }
 
 func (r *run) sharesHeads() bool {
@@ -61,13 +79,18 @@ func (r *run) compact(ctx context.Context, history []message.Message) (OverflowO
 	if result.Compressed && !r.preview {
 		r.chef.emitCompress(ctx, Compress{Summary: result.Summary, TruncatedCount: len(result.Details.Messages), Details: result.Details})
 	}
-	return OverflowOutput{History: done.History, Result: result, draft: &overflowDraft{done, !sameMessages(history, done.History)}}, nil
+	draft := &overflowDraft{done, history, !sameMessages(history, done.History)}
+	r.drafts.overflow.Store(draft)
+	return OverflowOutput{History: done.History, Result: result, draft: draft}, nil
 }
 
 // runOverflow runs the phase and writes its result to the draft. Only the
 // Janitor's cut is remembered: what middleware changes, it changes on each compile.
 func (r *run) runOverflow(ctx context.Context, window []message.Message) error {
 	out, err := r.chef.phases.overflow.run(ctx, r, OverflowInput{History: window, Budget: r.budget(window)})
+	if d := r.drafts.overflow.Load(); out.draft == nil && d != nil && (out.Result != nil || d.changed && sameMessages(out.History, d.History)) {
+		out.draft, out.Result = d, cmp.Or(out.Result, d.Result.Clone())
+	}
 	if out.draft != nil && out.draft.changed && sameMessages(out.History, window) {
 		out.draft, out.Result = nil, nil // middleware threw the cut away
 	}
@@ -81,7 +104,7 @@ func (r *run) runOverflow(ctx context.Context, window []message.Message) error {
 			r.notice = "" // it is too late for one, or the provider decides
 		}
 		if r.record.Janitor, r.record.NewContext = d.State, false; d.changed {
-			r.record.SetWindow(r.history, d.History)
+			r.record.SetWindow(r.history, d.kept(window))
 		}
 		if d.Detached { // dropping old revisions may have been room enough
 			r.record.Ledger = nil

@@ -12,6 +12,9 @@ func (*run) start(_ context.Context, in StartInput) (StartOutput, error) {
 	if err := limits.CheckMessages(len(in.SystemPrompt) + len(in.History)); err != nil {
 		return StartOutput{}, err
 	}
+	if err := limits.CheckSize(length(in.SystemPrompt) + length(in.History)); err != nil {
+		return StartOutput{}, err
+	}
 	if err := checkRoles("system prompt", in.SystemPrompt); err != nil {
 		return StartOutput{}, err
 	}

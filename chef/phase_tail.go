@@ -11,12 +11,16 @@ import (
 	"github.com/contextchef/contextchef/internal/block"
 )
 
-type tailDraft struct{ ledger session.Ledger }
+type tailDraft struct {
+	ledger  session.Ledger
+	waiting bool
+}
 
 func (r *run) tail(_ context.Context, in TailInput) (TailOutput, error) {
 	if r.appendOnly {
-		ledger := r.extendLedger(in)
-		return TailOutput{Messages: ledger.Apply(in.Messages), draft: &tailDraft{ledger}}, nil
+		draft := r.extendLedger(in)
+		r.drafts.tail.Store(draft)
+		return TailOutput{Messages: draft.ledger.Apply(in.Messages), draft: draft}, nil
 	}
 	user, system := split(in.Additions, true)
 	if len(user)+len(system) == 0 {
@@ -49,11 +53,8 @@ func split(additions []Addition, volatile bool) (user, system []message.Part) {
 }
 
 // extendLedger adds one entry for the blocks that are new, changed or gone.
-func (r *run) extendLedger(in TailInput) session.Ledger {
+func (r *run) extendLedger(in TailInput) *tailDraft {
 	ledger, open := r.record.Ledger.Anchored(in.Messages)
-	if !open {
-		return ledger
-	}
 	inForce := ledger.InForce()
 	var news []Addition
 	var marks []session.Mark
@@ -61,7 +62,7 @@ func (r *run) extendLedger(in TailInput) session.Ledger {
 		if isBlank(a.Text) {
 			continue
 		}
-		mark := session.Mark{Section: string(a.Section), ID: a.ID, Sum: session.SumText(a.Text)}
+		mark := a.mark()
 		if i := slices.IndexFunc(inForce, func(m session.Mark) bool { return m.Section == mark.Section && m.ID == mark.ID }); i >= 0 {
 			same := inForce[i] == mark
 			if inForce = slices.Delete(inForce, i, i+1); same {
@@ -78,11 +79,15 @@ func (r *run) extendLedger(in TailInput) session.Ledger {
 		news = append(news, Addition{Section: Section(gone.Section), Text: revision(gone, withdrawn)})
 		marks = append(marks, gone)
 	}
-	if len(news) == 0 {
-		return ledger
+	if len(news) == 0 || !open {
+		return &tailDraft{ledger, len(news) > 0}
 	}
 	user, system := split(news, false)
-	return append(ledger, session.NewEntry(in.Messages, user, system, marks))
+	return &tailDraft{ledger: append(ledger, session.NewEntry(in.Messages, user, system, marks))}
+}
+
+func (a Addition) mark() session.Mark {
+	return session.Mark{Section: string(a.Section), ID: a.ID, Sum: session.SumText(a.Text)}
 }
 
 // What a revision says of the earlier block. The first is the longer.
@@ -106,8 +111,11 @@ func (r *run) runTail(ctx context.Context, in TailInput) (TailOutput, error) {
 			r.violated(ctx, PhaseTail, fmt.Sprintf("messages[%d] changed, although it is ahead of the tail", at))
 		}
 	}
+	if out.draft == nil && r.appendOnly && !sameMessages(out.Messages, in.Messages) {
+		out.draft = r.drafts.tail.Load()
+	}
 	if out.draft != nil {
-		r.record.Ledger = out.draft.ledger
+		r.record.Ledger, r.waiting = out.draft.ledger, out.draft.waiting
 	}
 	return out, nil
 }

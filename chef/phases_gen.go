@@ -97,11 +97,11 @@ func (c *Chef) wrapPhases(reg *registration, mw Middleware) {
 type StartInput struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The caller's whole history.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// The tools to send, after pruning.
-	Tools []target.Tool
+	Tools []target.Tool `json:"tools"`
 }
 
 func (v StartInput) clone() StartInput {
@@ -133,16 +133,15 @@ func (v StartInput) skip() (StartOutput, bool) {
 	return v.Skip(), true
 }
 
-// StartOutput is what the start phase gives. To change it, set fields of the
-// value that next returned.
+// StartOutput is what the start phase gives.
 type StartOutput struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The caller's whole history.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// The tools to send, after pruning.
-	Tools []target.Tool
+	Tools []target.Tool `json:"tools"`
 }
 
 func (v StartOutput) clone() StartOutput {
@@ -184,7 +183,7 @@ func (c *Chef) WrapStart(mw StartMiddleware) Handle {
 type TransformToolResultsInput struct {
 	_ struct{}
 	// The caller's whole history.
-	History []message.Message
+	History []message.Message `json:"history"`
 }
 
 func (v TransformToolResultsInput) clone() TransformToolResultsInput {
@@ -206,12 +205,11 @@ func (v TransformToolResultsInput) skip() (TransformToolResultsOutput, bool) {
 	return v.Skip(), true
 }
 
-// TransformToolResultsOutput is what the transform-tool-results phase gives. To
-// change it, set fields of the value that next returned.
+// TransformToolResultsOutput is what the transform-tool-results phase gives.
 type TransformToolResultsOutput struct {
 	_ struct{}
 	// The caller's whole history.
-	History []message.Message
+	History []message.Message `json:"history"`
 }
 
 func (v TransformToolResultsOutput) clone() TransformToolResultsOutput {
@@ -245,9 +243,9 @@ func (c *Chef) WrapTransformToolResults(mw TransformToolResultsMiddleware) Handl
 type HandoffInput struct {
 	_ struct{}
 	// The history in the window, with any earlier summary in force.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// How full the request is. It is zero without a context window.
-	Budget janitor.Budget
+	Budget janitor.Budget `json:"budget"`
 }
 
 func (v HandoffInput) clone() HandoffInput {
@@ -269,12 +267,11 @@ func (v HandoffInput) skip() (HandoffOutput, bool) {
 	return v.Skip(), true
 }
 
-// HandoffOutput is what the handoff phase gives. To change it, set fields of
-// the value that next returned.
+// HandoffOutput is what the handoff phase gives.
 type HandoffOutput struct {
 	_ struct{}
 	// The notice, or empty for none.
-	Notice string
+	Notice string `json:"notice"`
 }
 
 func (v HandoffOutput) clone() HandoffOutput {
@@ -307,9 +304,9 @@ func (c *Chef) WrapHandoff(mw HandoffMiddleware) Handle {
 type OverflowInput struct {
 	_ struct{}
 	// The history in the window, with any earlier summary in force.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// How full the request is. It is zero without a context window.
-	Budget janitor.Budget
+	Budget janitor.Budget `json:"budget"`
 }
 
 func (v OverflowInput) clone() OverflowInput {
@@ -331,14 +328,13 @@ func (v OverflowInput) skip() (OverflowOutput, bool) {
 	return v.Skip(), true
 }
 
-// OverflowOutput is what the overflow phase gives. To change it, set fields of
-// the value that next returned.
+// OverflowOutput is what the overflow phase gives.
 type OverflowOutput struct {
 	_ struct{}
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// What the Janitor did. It is nil when the phase was skipped.
-	Result *janitor.Result
+	Result *janitor.Result `json:"result"`
 	// What the session is to remember.
 	draft *overflowDraft
 }
@@ -375,13 +371,13 @@ func (c *Chef) WrapOverflow(mw OverflowMiddleware) Handle {
 type InjectInput struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// The state's JSON as it was when set, or nil.
-	DynamicState json.RawMessage
+	DynamicState json.RawMessage `json:"dynamic_state"`
 	// The state's block, or empty.
-	DynamicStateXML string
+	DynamicStateXML string `json:"dynamic_state_xml"`
 }
 
 func (v InjectInput) clone() InjectInput {
@@ -409,14 +405,13 @@ func (v InjectInput) skip() (InjectOutput, bool) {
 	return v.Skip(), true
 }
 
-// InjectOutput is what the inject phase gives. To change it, set fields of the
-// value that next returned.
+// InjectOutput is what the inject phase gives.
 type InjectOutput struct {
 	_ struct{}
 	// The state's block, or empty.
-	DynamicStateXML string
+	DynamicStateXML string `json:"dynamic_state_xml"`
 	// The injected texts, in order.
-	Injections []string
+	Injections []string `json:"injections"`
 }
 
 func (v InjectOutput) clone() InjectOutput {
@@ -450,7 +445,7 @@ func (c *Chef) WrapInject(mw InjectMiddleware) Handle {
 type MemoryInput struct {
 	_ struct{}
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 }
 
 func (v MemoryInput) clone() MemoryInput {
@@ -472,12 +467,11 @@ func (v MemoryInput) skip() (MemoryOutput, bool) {
 	return v.Skip(), true
 }
 
-// MemoryOutput is what the memory phase gives. To change it, set fields of the
-// value that next returned.
+// MemoryOutput is what the memory phase gives.
 type MemoryOutput struct {
 	_ struct{}
 	// The memory block, or empty.
-	Text string
+	Text string `json:"text"`
 	// What was read, with the entries to expire.
 	view *memory.View
 }
@@ -512,7 +506,7 @@ func (c *Chef) WrapMemory(mw MemoryMiddleware) Handle {
 type SkillInput struct {
 	_ struct{}
 	// The active skill's name, or empty.
-	Name string
+	Name string `json:"name"`
 }
 
 func (v SkillInput) clone() SkillInput {
@@ -533,12 +527,11 @@ func (v SkillInput) skip() (SkillOutput, bool) {
 	return v.Skip(), true
 }
 
-// SkillOutput is what the skill phase gives. To change it, set fields of the
-// value that next returned.
+// SkillOutput is what the skill phase gives.
 type SkillOutput struct {
 	_ struct{}
 	// The skill block, or empty.
-	Text string
+	Text string `json:"text"`
 }
 
 func (v SkillOutput) clone() SkillOutput {
@@ -571,17 +564,17 @@ func (c *Chef) WrapSkill(mw SkillMiddleware) Handle {
 type AssembleInput struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The skill block, or empty.
-	Skill string
+	Skill string `json:"skill"`
 	// The memory block, or empty.
-	Memory string
+	Memory string `json:"memory"`
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// The state's block, or empty.
-	DynamicStateXML string
+	DynamicStateXML string `json:"dynamic_state_xml"`
 	// The injected texts, in order.
-	Injections []string
+	Injections []string `json:"injections"`
 }
 
 func (v AssembleInput) clone() AssembleInput {
@@ -604,14 +597,13 @@ func (v AssembleInput) skip() (AssembleOutput, bool) {
 	return AssembleOutput{}, false
 }
 
-// AssembleOutput is what the assemble phase gives. To change it, set fields of
-// the value that next returned.
+// AssembleOutput is what the assemble phase gives.
 type AssembleOutput struct {
 	_ struct{}
 	// The request's messages, system prompt first.
-	Messages []message.Message
+	Messages []message.Message `json:"messages"`
 	// The blocks for the tail, in order.
-	Additions []Addition
+	Additions []Addition `json:"additions"`
 }
 
 func (v AssembleOutput) clone() AssembleOutput {
@@ -646,9 +638,9 @@ func (c *Chef) WrapAssemble(mw AssembleMiddleware) Handle {
 type TailInput struct {
 	_ struct{}
 	// The request's messages, system prompt first.
-	Messages []message.Message
+	Messages []message.Message `json:"messages"`
 	// The blocks for the tail, in order.
-	Additions []Addition
+	Additions []Addition `json:"additions"`
 }
 
 func (v TailInput) clone() TailInput {
@@ -671,12 +663,11 @@ func (v TailInput) skip() (TailOutput, bool) {
 	return v.Skip(), true
 }
 
-// TailOutput is what the tail phase gives. To change it, set fields of the
-// value that next returned.
+// TailOutput is what the tail phase gives.
 type TailOutput struct {
 	_ struct{}
 	// The request's messages, system prompt first.
-	Messages []message.Message
+	Messages []message.Message `json:"messages"`
 	// What the session is to remember.
 	draft *tailDraft
 }
@@ -712,9 +703,9 @@ func (c *Chef) WrapTail(mw TailMiddleware) Handle {
 type AdaptInput struct {
 	_ struct{}
 	// The request's messages, system prompt first.
-	Messages []message.Message
+	Messages []message.Message `json:"messages"`
 	// The tools to send, after pruning.
-	Tools []target.Tool
+	Tools []target.Tool `json:"tools"`
 }
 
 func (v AdaptInput) clone() AdaptInput {
@@ -734,12 +725,11 @@ func (v AdaptInput) skip() (AdaptOutput, bool) {
 	return AdaptOutput{}, false
 }
 
-// AdaptOutput is what the adapt phase gives. To change it, set fields of the
-// value that next returned.
+// AdaptOutput is what the adapt phase gives.
 type AdaptOutput struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v AdaptOutput) clone() AdaptOutput {
@@ -772,7 +762,7 @@ func (c *Chef) WrapAdapt(mw AdaptMiddleware) Handle {
 type AuditInput struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v AuditInput) clone() AuditInput {
@@ -793,12 +783,11 @@ func (v AuditInput) skip() (AuditOutput, bool) {
 	return v.Skip(), true
 }
 
-// AuditOutput is what the audit phase gives. To change it, set fields of the
-// value that next returned.
+// AuditOutput is what the audit phase gives.
 type AuditOutput struct {
 	_ struct{}
 	// What was found. It goes to the logger and to Meta.
-	Warnings []string
+	Warnings []string `json:"warnings"`
 }
 
 func (v AuditOutput) clone() AuditOutput {
@@ -832,7 +821,7 @@ func (c *Chef) WrapAudit(mw AuditMiddleware) Handle {
 type DoneInput struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v DoneInput) clone() DoneInput {
@@ -853,12 +842,11 @@ func (v DoneInput) skip() (DoneOutput, bool) {
 	return v.Skip(), true
 }
 
-// DoneOutput is what the done phase gives. To change it, set fields of the
-// value that next returned.
+// DoneOutput is what the done phase gives.
 type DoneOutput struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v DoneOutput) clone() DoneOutput {

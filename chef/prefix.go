@@ -1,7 +1,6 @@
 package chef
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -11,32 +10,6 @@ import (
 	"github.com/contextchef/contextchef/chef/target"
 )
 
-// BreakReason says why a request does not repeat the one before it.
-type BreakReason string
-
-// The reasons.
-const (
-	// BreakCompaction says that overflow rewrote the history.
-	BreakCompaction BreakReason = "compaction"
-	// BreakHistory says that the caller changed or removed an earlier message.
-	BreakHistory BreakReason = "edited history"
-	// BreakSystem is a change of the system prompt, or of a skill or memory
-	// placed right after it.
-	BreakSystem BreakReason = "system prompt"
-	BreakTools  BreakReason = "tools"
-	// BreakTarget is a change of provider, model or append mode.
-	BreakTarget BreakReason = "target"
-	// BreakHandler says that the inputs were the same, but a slot's handler or
-	// middleware made something else of them.
-	BreakHandler BreakReason = "handler"
-	// BreakNoRecord says that the conversation has replies to requests that this
-	// session did not make, and that this one differs from the caller's history.
-	BreakNoRecord BreakReason = "no record"
-	// BreakThinking says that the tail moved from ahead of thinking that was bound
-	// to it, so all thinking had to go. Append-only mode avoids that.
-	BreakThinking BreakReason = "thinking"
-)
-
 // difference places a request against the last one.
 type difference struct {
 	sent session.Sent
@@ -44,6 +17,7 @@ type difference struct {
 	// another form, and broken the same with the tail's movement forgiven. Each is
 	// -1 if there is none.
 	changed, broken int
+	byRepair        bool
 }
 
 func (r *run) targetSum() session.Sum {
@@ -53,6 +27,9 @@ func (r *run) targetSum() session.Sum {
 
 // toolsSum leaves out deferred tools, which are not in the prompt.
 func (r *run) toolsSum(tools []target.Tool) (sum session.Sum) {
+	if r.profile.DeferredTools && slices.ContainsFunc(tools, func(t target.Tool) bool { return t.Deferred }) {
+		sum = session.SumText("the tool that searches for them")
+	}
 	for _, t := range tools {
 		if !t.Deferred || !r.profile.DeferredTools {
 			sum = sum.Then(session.SumText(t.Name, t.Description, string(t.Schema), strconv.FormatBool(t.Strict), string(t.Origin.Fields)))
@@ -69,7 +46,7 @@ func (r *run) compare(in AdaptInput) difference {
 		Tail: tail, Bare: bareSums(msgs[tail:], len(msgs)), Notice: r.notice,
 		Inputs: session.Inputs{
 			System: session.Chain(r.in.system).Then(session.SumText(r.top[:]...)), Tools: r.toolsSum(r.offered),
-			Count: len(r.in.history), History: session.Chain(r.in.history),
+			Count: len(r.in.history), History: session.Chain(r.in.history), Pins: session.Pins(r.in.history),
 		},
 		Changers: r.tracer.blame(func(change) bool { return true }),
 	}}
@@ -82,12 +59,62 @@ func (r *run) compare(in AdaptInput) difference {
 	default:
 		if at := last.Messages.Common(d.sent.Messages); at < len(last.Messages) {
 			d.changed = at
-			if at < last.Tail || !slices.Equal(last.Bare, bareSums(msgs[last.Tail:], len(last.Bare))) {
+			if !onlyTheTailMoved(last, msgs, at) {
 				d.broken = at
 			}
 		}
 	}
 	return d
+}
+
+// onlyTheTailMoved reports whether msgs, which first differ from the last request
+// at the index, repeat it once the additions are taken from both.
+func onlyTheTailMoved(last session.Sent, msgs []message.Message, at int) bool {
+	// The message ahead of the last tail may have been joined by this one.
+	from := min(at, last.Tail)
+	want := slices.Concat(last.Messages[from:last.Tail], last.Bare)
+	return (from == last.Tail || from == last.Tail-1 && from >= tailStart(msgs)) && slices.Equal(want, bareSums(msgs[from:], len(want)))
+}
+
+// noteRepaired remembers the messages as the adapter wrote them.
+func (d *difference) noteRepaired(encoded []message.Message) {
+	encoded = encoded[:steps.BeforePrefill(encoded)]
+	if sums := session.SumsOf(encoded[:tailStart(encoded)]); !slices.Equal(sums, d.sent.Messages[:d.sent.Tail]) {
+		d.sent.Repaired = sums
+	}
+}
+
+// repairMoved finds a break that only the repaired messages show, and notes it in d.
+func (r *run) repairMoved(d *difference, given, encoded []message.Message) bool {
+	last := r.record.Sent
+	if d.broken >= 0 || !last.Made() {
+		return false
+	}
+	want := last.Repaired
+	if want == nil {
+		want = last.Messages[:last.Tail]
+	}
+	if d.changed >= 0 && d.changed < last.Tail {
+		want = want[:len(want)-1] // the tail has joined it
+	}
+	at := want.Common(session.SumsOf(encoded))
+	if at == len(want) {
+		return false
+	}
+	// Repair adds and moves messages, but keeps the order of the model's turns.
+	turns := 0
+	for _, m := range encoded[:at] {
+		if m.Role() == message.RoleAssistant {
+			turns++
+		}
+	}
+	for at = steps.Lead(given); at < len(given) && turns > 0; at++ {
+		if given[at].Role() == message.RoleAssistant {
+			turns--
+		}
+	}
+	d.changed, d.broken, d.byRepair = at, at, true
+	return true
 }
 
 // departure returns where a session's first request departs from what the caller
@@ -145,81 +172,3 @@ func bareSums(msgs []message.Message, n int) (sums session.Sums) {
 	}
 	return sums
 }
-
-// explain reports the break, if there is one, and sizes the request for the next.
-func (r *run) explain(p *payload, in AdaptInput, d difference, t thinking) {
-	last := r.record.Sent
-	p.draft.sent.Stable = r.prefixSize(in, d.sent.Tail)
-	b := PrefixBreak{At: d.broken}
-	switch {
-	case d.broken >= 0:
-		b.Reason, b.Handler = r.cause(in, d)
-	case t.firstVoided >= 0 && t.firstVoided < last.Tail:
-		b.Reason, b.At = BreakThinking, t.firstVoided
-	default:
-		return
-	}
-	if t.firstVoided >= 0 {
-		b.At = min(b.At, t.firstVoided)
-	}
-	if b.LostTokens = last.Stable; last.Target == d.sent.Target && last.Tools == d.sent.Tools {
-		b.LostTokens = max(0, last.Stable-r.prefixSize(in, b.At))
-	}
-	p.prefixBreak = &b
-}
-
-func (r *run) cause(in AdaptInput, d difference) (_ BreakReason, handler string) {
-	last, now := r.record.Sent, d.sent
-	inSystem := d.broken < max(len(r.in.system), steps.Lead(in.Messages))
-	cut := r.overflown.draft != nil && (r.overflown.draft.changed || r.overflown.draft.Detached)
-	edited := last.Inputs.Count > len(r.in.history) || last.Inputs.History != session.Chain(r.in.history[:last.Inputs.Count])
-	switch {
-	case !last.Made():
-		return BreakNoRecord, ""
-	case last.Target != now.Target:
-		return BreakTarget, ""
-	case last.Tools != now.Tools && last.Inputs.Tools != now.Inputs.Tools:
-		return BreakTools, ""
-	case last.Tools != now.Tools:
-		return BreakHandler, cmp.Or(r.tracer.blame(func(c change) bool { return !slices.Equal(c.before.tools, c.after.tools) }), last.Changers)
-	case last.Inputs.System != now.Inputs.System:
-		return BreakSystem, ""
-	case edited && (!inSystem || now.Changers == ""):
-		return BreakHistory, ""
-	case cut && !inSystem:
-		return BreakCompaction, ""
-	}
-	wrote := r.tracer.blame(func(c change) bool {
-		return d.broken < len(in.Messages) && c.after.has(in.Messages[d.broken]) && !c.before.has(in.Messages[d.broken])
-	})
-	if handler = cmp.Or(wrote, now.Changers, last.Changers); handler != "" {
-		return BreakHandler, handler
-	}
-	// The messages are as they were, so it is a pin that changed what stays.
-	return BreakHistory, ""
-}
-
-// prefixSize returns the size in tokens of the tools and the first n messages.
-// Without a window it is judged from their length, so that no vocabulary loads.
-func (r *run) prefixSize(in AdaptInput, n int) int {
-	if m := r.meter(); r.budgeted() {
-		return m.counter.Tools(in.Tools) + m.messages(in.Messages[:n])
-	}
-	size := 0
-	for _, t := range in.Tools {
-		size += len(t.Name) + len(t.Description) + len(t.Schema)
-	}
-	for _, m := range in.Messages[:n] {
-		size += message.Remember(m, lengthKey{}, func() (n int) {
-			for _, p := range m.Parts() {
-				n += len(p.Text()) + len(p.ToolCall().Arguments)
-			}
-			return n + 4*bytesPerToken
-		})
-	}
-	return size / bytesPerToken
-}
-
-const bytesPerToken = 4
-
-type lengthKey struct{}

@@ -1,15 +1,12 @@
 package chef
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/contextchef/contextchef/chef/internal/session"
-	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/store"
-	"github.com/contextchef/contextchef/chef/target"
 )
 
 // ConflictError says that another chef wrote the session during this compile.
@@ -48,30 +45,6 @@ func (c *Chef) update(ctx context.Context, change func(*session.Record)) error {
 	return prefixed(c.sessionError(c.keeper.Update(ctx, change)))
 }
 
-// measured is a request's target and estimated size.
-type measured struct {
-	target   session.Sum
-	estimate int
-}
-
-// ReportUsage tells the chef how large the provider found its last request, or
-// the session's if this chef has made none. That corrects its estimates; see
-// [janitor.Config.Usage].
-func (c *Chef) ReportUsage(ctx context.Context, u target.Usage) error {
-	if u.Prompt < 0 {
-		return fmt.Errorf("chef: usage reports a prompt of %d tokens", u.Prompt)
-	}
-	if u.Prompt == 0 {
-		return nil // the provider reported none
-	}
-	return c.update(ctx, func(r *session.Record) {
-		// Another chef may have compiled on the session while this request was out.
-		if m := cmp.Or(c.last.Load(), &measured{r.Sent.Target, r.Sent.Estimate}); m.target == r.Sent.Target {
-			r.Usage = janitor.Calibration{Estimated: m.estimate, Reported: u.Prompt}
-		}
-	})
-}
-
 // RequestNewContext makes the next compile run the overflow strategy whatever
 // the budget, keeping only the last step.
 func (c *Chef) RequestNewContext(ctx context.Context) error {
@@ -79,10 +52,18 @@ func (c *Chef) RequestNewContext(ctx context.Context) error {
 }
 
 // DeleteSession deletes the conversation's record, summaries, notes, offloads
-// and archive. Memory, which has its own scope, and the inputs stay.
+// and archive. The inputs stay, and so do memory and the summaries of
+// [Config.ReuseSummaries], which belong to no one conversation.
 func (c *Chef) DeleteSession(ctx context.Context) error {
 	return c.inTurn(ctx, "DeleteSession", func(ctx context.Context) error {
-		c.janitor.Wait()
+		// A summary in the background would write to the session after it is gone.
+		idle := make(chan struct{})
+		go func() { c.janitor.Wait(); close(idle) }()
+		select {
+		case <-idle:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 		if err := c.keeper.Delete(ctx); err != nil {
 			return c.sessionError(err)
 		}

@@ -25,9 +25,9 @@ type slots struct {
 type BeforeOverflow struct {
 	_ struct{}
 	// The history in the window, with any earlier summary in force.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// How full the request is. It is zero without a context window.
-	Budget janitor.Budget
+	Budget janitor.Budget `json:"budget"`
 }
 
 func (v BeforeOverflow) clone() BeforeOverflow {
@@ -60,9 +60,9 @@ func (c *Chef) runBeforeOverflow(ctx context.Context, v BeforeOverflow) (Verdict
 type AfterOverflow struct {
 	_ struct{}
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// What the Janitor did. It is nil when the phase was skipped.
-	Result *janitor.Result
+	Result *janitor.Result `json:"result"`
 }
 
 func (v AfterOverflow) clone() AfterOverflow {
@@ -94,13 +94,13 @@ func (c *Chef) runAfterOverflow(ctx context.Context, v AfterOverflow) error {
 type BeforeAssemble struct {
 	_ struct{}
 	// The system prompt.
-	SystemPrompt []message.Message
+	SystemPrompt []message.Message `json:"system_prompt"`
 	// The history after overflow.
-	History []message.Message
+	History []message.Message `json:"history"`
 	// The state's JSON as it was when set, or nil.
-	DynamicState json.RawMessage
+	DynamicState json.RawMessage `json:"dynamic_state"`
 	// The state's block, or empty.
-	DynamicStateXML string
+	DynamicStateXML string `json:"dynamic_state_xml"`
 	// Where Inject writes.
 	sink *injector
 }
@@ -158,7 +158,7 @@ func (c *Chef) runAfterAssemble(ctx context.Context, v []message.Message, change
 type BeforeAdapt struct {
 	_ struct{}
 	// The request's messages, system prompt first.
-	Messages []message.Message
+	Messages []message.Message `json:"messages"`
 }
 
 func (v BeforeAdapt) clone() BeforeAdapt {
@@ -189,7 +189,7 @@ func (c *Chef) runBeforeAdapt(ctx context.Context, v BeforeAdapt) error {
 type AfterAdapt struct {
 	_ struct{}
 	// The compiled request.
-	Payload Payload
+	Payload Payload `json:"payload"`
 }
 
 func (v AfterAdapt) clone() AfterAdapt {

@@ -79,8 +79,8 @@ func (c *Chef) ownEntries(ctx context.Context) (entries []storedEntry, _ error) 
 //
 // It never rolls back what others wrote to a shared store. In a [Config.Store]
 // it undoes only this conversation's changes to memory, and with a
-// [Config.Session] it adds missing notes but keeps those that are there. A new
-// conversation whose memory is empty, as in a new store, gets every entry.
+// [Config.Session] it adds missing notes but keeps those that are there. In
+// another store than the snapshot's, it also adds the memory entries that are missing.
 //
 // Bad data changes nothing. After a failure of the store, call it again.
 func (c *Chef) Restore(ctx context.Context, data []byte) error {
@@ -98,7 +98,6 @@ func (c *Chef) Restore(ctx context.Context, data []byte) error {
 		if err := c.keeper.Replace(ctx, s.Record.Record); err != nil {
 			return c.sessionError(err)
 		}
-		c.last.Store(nil)
 		c.set(func(current *inputs) { *current = in })
 		return nil
 	})
@@ -129,12 +128,7 @@ func parseSnapshot(data []byte) (s snapshot, _ inputs, err error) {
 }
 
 func (c *Chef) restoreMemory(ctx context.Context, data json.RawMessage) error {
-	entries, err := c.memory.List(ctx)
-	if err != nil {
-		return err
-	}
-	record, damage := c.keeper.Load(ctx)
-	if moving := len(entries) == 0 && damage == nil && !record.Sent.Made(); moving || c.private {
+	if c.private && c.cfg.MemoryStore == nil {
 		return c.memory.Import(ctx, data, memory.Private)
 	}
 	return c.memory.Import(ctx, data, memory.Shared)

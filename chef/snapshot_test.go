@@ -83,6 +83,28 @@ func TestRestoreKeepsWhatOthersWrote(t *testing.T) {
 	contains(t, body(t, c, gpt), "OLD", "!NEW", "THEIRS", "!BEFORE", "ADDED")
 }
 
+func TestRestoreTellsAnotherStoreFromADeletion(t *testing.T) {
+	home, away, ctx := store.NewMemory(), store.NewMemory(), t.Context()
+	in := func(st store.Store, session string) *chef.Chef {
+		return newChef(t, chef.Config{MemoryStore: st, Store: store.NewMemory(), Session: session}, chat(0)...)
+	}
+	must(t, errors.Join(in(home, "a").Memory().Set(ctx, "k", "FACT"), in(away, "b").Memory().Set(ctx, "other", "THEIRS")))
+	data, err := in(home, "a").Snapshot(ctx)
+	must(t, errors.Join(err, in(away, "a").Restore(ctx, data)))
+	contains(t, body(t, in(away, "a"), gpt), "FACT", "THEIRS")
+	for _, st := range []store.Store{home, away} {
+		must(t, errors.Join(in(st, "b").Memory().Delete(ctx, "k"), in(st, "a").Restore(ctx, data)))
+		contains(t, body(t, in(st, "a"), gpt), "!FACT")
+	}
+}
+
+func TestALifetimeInTurnsEndsWithItsSession(t *testing.T) {
+	c := newChef(t, chef.Config{Store: store.NewMemory(), Session: "s"}, chat(0)...)
+	compile(t, c, gpt)
+	must(t, errors.Join(c.Memory().Set(t.Context(), "k", "FACT", memory.WithTTL(memory.TTL{Turns: 2})), c.DeleteSession(t.Context())))
+	contains(t, body(t, c, gpt), "!FACT")
+}
+
 func TestABadSnapshotChangesNothing(t *testing.T) {
 	c := rich(t, store.NewMemory())
 	want := body(t, c, fable)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/token"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -45,6 +46,8 @@ func lower[S ~string](s S) string {
 	return string(unicode.ToLower(first)) + string(s[size:])
 }
 
+var wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
 func public(f pipeline.Field) bool { return token.IsExported(f.Name.Text) }
 
 func ctxParam() *jen.Statement { return jen.Id("ctx").Qual("context", "Context") }
@@ -61,7 +64,10 @@ func (g generator) payload(f *jen.File, name, comment string, fields []pipeline.
 		s.Id("_").Struct()
 		for _, field := range fields {
 			doc(s, string(field.Doc))
-			s.Id(field.Name.Text).Add(g.types[field.Type.Text].code)
+			line := s.Id(field.Name.Text).Add(g.types[field.Type.Text].code)
+			if public(field) {
+				line.Tag(map[string]string{"json": strings.ToLower(wordStart.ReplaceAllString(field.Name.Text, "${1}_$2"))})
+			}
 		}
 	})
 	f.Func().Params(jen.Id("v").Id(name)).Id("clone").Params().Id(name).BlockFunc(func(b *jen.Group) {

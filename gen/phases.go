@@ -48,7 +48,7 @@ func (g generator) phase(f *jen.File, p pipeline.Phase) {
 	g.payload(f, in, fmt.Sprintf("%s is what the %s phase starts from.", in, text), p.Input)
 	g.content(f, in, p.Input)
 	g.skip(f, p)
-	g.payload(f, out, fmt.Sprintf("%s is what the %s phase gives. To change it, set fields of the value that next returned.", out, text), p.Output)
+	g.payload(f, out, fmt.Sprintf("%s is what the %s phase gives.", out, text), p.Output)
 	g.content(f, out, p.Output)
 
 	doc(f.Group, fmt.Sprintf("%s runs the %s phase.", handler, text))

@@ -84,7 +84,7 @@ func (m *Memory) outOfTurns(c *cached, turn int) bool {
 	case c.Turns == 0:
 		return false
 	case c.Writer == m.writer:
-		return turn-c.Turn >= c.Turns
+		return turn-c.Turn >= c.Turns || turn < c.Turn // the session was deleted, and counts anew
 	case m.host.Session == "" && strings.HasPrefix(c.Writer, localWriter):
 		c.met.Do(func() { c.metAt = turn })
 		return turn-c.metAt >= c.Turns

@@ -18,17 +18,22 @@ type ImportMode int
 // The modes.
 const (
 	// Shared undoes only this conversation's writes and deletions. A key that
-	// another has written or deleted since the export stays as it is.
+	// another has written or deleted since the export stays as it is. In
+	// another store or scope than the export's, missing entries are added too.
 	Shared ImportMode = iota
 	// Private makes the scope hold exactly the exported entries. It is for a
-	// store that nobody else uses, or a new one.
+	// store that nobody else uses.
 	Private
+
+	// moved is Shared in a store that has never held the export's entries.
+	moved
 )
 
 // snapshot is the stored form of an export.
 type snapshot struct {
 	Format  int               `json:"v"`
 	Writer  string            `json:"writer"`
+	Origin  string            `json:"origin,omitzero"`
 	Entries map[string]record `json:"entries"`
 	Deleted deletions         `json:"deleted,omitempty"`
 }
@@ -43,7 +48,10 @@ func (m *Memory) Export(ctx context.Context) (json.RawMessage, error) {
 	for _, c := range all {
 		s.Entries[c.key] = c.record
 	}
-	if s.Deleted, err = m.deletions(ctx); err != nil {
+	if s.Deleted, err = m.deletions(ctx); err == nil && len(all) > 0 {
+		s.Origin, err = m.origin(ctx)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("memory: export: %w", err)
 	}
 	return json.Marshal(s)
@@ -65,6 +73,13 @@ func (m *Memory) Import(ctx context.Context, data json.RawMessage, mode ImportMo
 	if err != nil {
 		return fmt.Errorf("memory: import: %w", err)
 	}
+	if mode == Shared && s.Origin != "" {
+		if home, err := m.hasMark(ctx, s.Origin, importMark(data)); err != nil {
+			return fmt.Errorf("memory: import: %w", err)
+		} else if !home {
+			mode = moved
+		}
+	}
 	keys := slices.Collect(maps.Keys(s.Entries))
 	for _, c := range all {
 		keys = append(keys, c.key)
@@ -74,6 +89,11 @@ func (m *Memory) Import(ctx context.Context, data json.RawMessage, mode ImportMo
 		err := retry(ctx, func() error { return m.restore(ctx, key, s, deleted, mode) })
 		if err != nil && !errors.Is(err, store.ErrDamaged) {
 			return failed("import", key, err)
+		}
+	}
+	if mode == moved {
+		if err := m.putMark(ctx, importMark(data)); err != nil {
+			return fmt.Errorf("memory: import: %w", err)
 		}
 	}
 	return nil
@@ -102,7 +122,10 @@ func (m *Memory) restore(ctx context.Context, key string, s snapshot, deleted de
 		return err
 	}
 	then, existed := s.Entries[key]
-	if mode == Private {
+	if mode == moved && now != nil && (now.Writer != m.writer || !strings.HasPrefix(now.Base, fresh)) {
+		return nil
+	}
+	if mode != Shared {
 		if then.Writer == s.Writer {
 			then.Writer = m.writer // its turns are this conversation's from now on
 		}

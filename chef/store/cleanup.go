@@ -37,6 +37,8 @@ type Cleaned struct {
 	// Entries and Bytes count what was removed.
 	Entries int
 	Bytes   int64
+	// Removed lists their addresses.
+	Removed []URI
 	// Damaged lists the damaged entries that were met. They are left in place,
 	// and Delete on the same store takes these addresses.
 	Damaged []URI
@@ -163,6 +165,7 @@ func (c *cleaner) remove(ctx context.Context, info Info) error {
 	case err == nil:
 		c.removed[info.URI] = true
 		c.result.Entries++
+		c.result.Removed = append(c.result.Removed, info.URI)
 		c.result.Bytes += info.Size
 	case errors.Is(err, ErrDamaged):
 		if !slices.Contains(c.result.Damaged, info.URI) {

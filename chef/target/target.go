@@ -85,6 +85,9 @@ type Usage struct {
 	_ struct{}
 	// Prompt is the size of the whole prompt in tokens, cached or not.
 	Prompt int `json:"prompt"`
+	// Summed says that the provider ran the model more than once, as it does for
+	// its own tools, and that Prompt adds those passes up.
+	Summed bool `json:"summed,omitzero"`
 	// CacheRead and CacheWrite are the parts of Prompt that were read from and
 	// written to the cache.
 	CacheRead  int `json:"cache_read"`

@@ -3,7 +3,6 @@
 package block
 
 import (
-	"html"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,7 +74,8 @@ func Nest(name, inner string, attrs ...string) string {
 	return b.String()
 }
 
-var lineBreaks = strings.NewReplacer("\n", "&#10;", "\r", "&#13;")
+// An apostrophe stays as it is, so that a model can repeat a key that it is shown.
+var attrEscaper = strings.NewReplacer("&", "&amp;", `"`, "&#34;", "<", "&lt;", ">", "&gt;", "\n", "&#10;", "\r", "&#13;")
 
 // Attr escapes an attribute's value, and keeps it on one line.
-func Attr(value string) string { return lineBreaks.Replace(html.EscapeString(value)) }
+func Attr(value string) string { return attrEscaper.Replace(value) }

@@ -89,7 +89,7 @@ func (x *exchange) report(c *compiled, resp *http.Response, body []byte) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(x.context()), reportTimeout)
 	defer cancel()
 	if !ranTools(reply.Message) {
-		if err := c.chef.ReportUsage(ctx, reply.Usage); err != nil {
+		if err := c.chef.ReportUsageOf(ctx, c.payload, reply.Usage); err != nil {
 			x.t.logger().WarnContext(ctx, "transport: the reply's usage was not saved", "error", err)
 		}
 	}

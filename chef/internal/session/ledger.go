@@ -79,6 +79,20 @@ func (l Ledger) InForce() []Mark {
 	return slices.DeleteFunc(marks, func(m Mark) bool { return m.Sum == 0 })
 }
 
+// Latest returns the last text that was added for a section.
+func (l Ledger) Latest(section string) string {
+	for _, e := range slices.Backward(l) {
+		for _, m := range [...]message.Message{e.User.Message, e.System.Message} {
+			for i := range m.Len() {
+				if m.Part(i).Label().Section == section {
+					return m.Part(i).Text()
+				}
+			}
+		}
+	}
+	return ""
+}
+
 // NewEntry returns an entry that adds the parts at the insertion point of msgs.
 func NewEntry(msgs []message.Message, user, system []message.Part, marks []Mark) Entry {
 	talk := msgs[steps.Lead(msgs):steps.Insertion(msgs)]

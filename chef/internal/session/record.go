@@ -25,6 +25,8 @@ type Record struct {
 	Usage   janitor.Calibration `json:"usage,omitzero"`
 	// Late is the size of what was added after overflow last time.
 	Late int `json:"late,omitzero"`
+	// Revised names the sections among that which append-only mode had to send anew.
+	Revised []string `json:"revised,omitempty"`
 	// Turn counts the committed compiles.
 	Turn     int      `json:"turn,omitzero"`
 	Toolkits []string `json:"toolkits,omitempty"`
@@ -49,6 +51,9 @@ type Sent struct {
 	// Bare is the messages from there on without them.
 	Tail int  `json:"tail"`
 	Bare Sums `json:"bare,omitempty"`
+	// Repaired are the messages ahead of the tail as the adapter wrote them, if
+	// that is not as they were given.
+	Repaired Sums `json:"repaired,omitempty"`
 	// Stable is the size in tokens of what the next request should repeat, and
 	// Estimate that of the whole prompt, if it was counted.
 	Stable   int `json:"stable"`
@@ -70,6 +75,7 @@ type Inputs struct {
 	Tools   Sum `json:"tools"`
 	Count   int `json:"count"`
 	History Sum `json:"history"`
+	Pins    Sum `json:"pins,omitzero"`
 }
 
 // Text is a message that the chef wrote. The record holds only its id, and the

@@ -7,11 +7,17 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/contextchef/contextchef/chef/internal/guard"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/store"
 )
 
 const formatVersion = 1
+
+// parallelReads shortens the wait for a long ledger in a remote store.
+const parallelReads = 8
 
 // stored is a record as JSON. Texts is set when it has to stand alone.
 type stored struct {
@@ -78,23 +84,35 @@ func read(ctx context.Context, st store.Store, data []byte, known Record) (Recor
 		return Record{}, err
 	}
 	have := known.textsByID()
+	wanted := map[string]*message.Message{}
+	fetches, ctx := errgroup.WithContext(ctx)
+	fetches.SetLimit(parallelReads)
 	for t := range s.texts() {
-		m, ok := have[t.id]
-		if !ok {
-			entry, err := st.Get(ctx, textURI(t.id))
-			if errors.Is(err, store.ErrNotFound) || err == nil && idOf(entry.Data) != t.id {
-				err = fmt.Errorf("%w: the record's text %s is missing or changed", store.ErrDamaged, textURI(t.id))
-			}
-			if err == nil {
-				err = m.UnmarshalJSON(entry.Data)
-			}
-			if err != nil {
-				return Record{}, err
-			}
+		if _, ok := have[t.id]; !ok && wanted[t.id] == nil {
+			m := new(message.Message)
+			wanted[t.id] = m
+			fetches.Go(func() error { return guard.Call(func() error { return readText(ctx, st, t.id, m) }) })
 		}
-		t.Message, have[t.id] = m, m
+	}
+	if err := fetches.Wait(); err != nil {
+		return Record{}, err
+	}
+	for t := range s.texts() {
+		if t.Message = have[t.id]; wanted[t.id] != nil {
+			t.Message = *wanted[t.id]
+		}
 	}
 	return s.Record, nil
+}
+
+func readText(ctx context.Context, st store.Store, id string, into *message.Message) error {
+	entry, err := st.Get(ctx, textURI(id))
+	if errors.Is(err, store.ErrNotFound) || err == nil && idOf(entry.Data) != id {
+		return fmt.Errorf("%w: the record's text %s is missing or changed", store.ErrDamaged, textURI(id))
+	} else if err != nil {
+		return err
+	}
+	return into.UnmarshalJSON(entry.Data)
 }
 
 // write stores the texts that known lacks before the record that names them, so

@@ -47,6 +47,16 @@ func Chain(msgs []message.Message) Sum {
 	return s
 }
 
+// Pins returns the sum of which messages are pinned.
+func Pins(msgs []message.Message) (s Sum) {
+	for i, m := range msgs {
+		if m.Pinned() {
+			s = s.Then(Sum(i + 1))
+		}
+	}
+	return s
+}
+
 // MarshalText writes hexadecimal, since not every JSON reader keeps 64 bits.
 func (s Sum) MarshalText() ([]byte, error) { return strconv.AppendUint(nil, uint64(s), 16), nil }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/chef/target"
 )
 
 // Starts returns the index at which each step begins. A step is a run that no
@@ -170,8 +171,18 @@ func Insertion(msgs []message.Message) int {
 }
 
 // IsPrefill reports whether m, as a request's last message, is a turn for the
-// model to continue. A call is not: repair answers it.
-func IsPrefill(m message.Message) bool { return m.Role() == message.RoleAssistant && !m.HasToolCalls() }
+// model to continue: the caller's text, or a turn that the provider paused. A call
+// is not, since repair answers it, and nor is a reply that has ended.
+func IsPrefill(m message.Message) bool {
+	if m.Role() != message.RoleAssistant || m.HasToolCalls() {
+		return false
+	}
+	if !Has(m, message.KindReasoning) && !Has(m, message.KindOpaque) {
+		return true
+	}
+	last := m.Part(m.Len() - 1)
+	return last.Kind() != message.KindText && last.Origin().Format == target.Anthropic
+}
 
 // BeforePrefill returns the length of msgs without the prefill that ends it.
 func BeforePrefill(msgs []message.Message) int {
