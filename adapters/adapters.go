@@ -1,8 +1,8 @@
 // Package adapters reads and writes the wire formats of OpenAI Chat Completions,
 // OpenAI Responses, Anthropic Messages and Gemini generateContent.
 //
-// A request that is decoded and encoded again for the same format comes back
-// JSON-equal. Encoding repairs whatever breaks the provider's rules, and lists
+// A valid request that is decoded and encoded again for the same format comes
+// back JSON-equal. Encoding repairs what breaks the provider's rules, and lists
 // each repair and all that the format cannot carry.
 //
 // The package sends nothing. POST a body to the provider's host and the path that

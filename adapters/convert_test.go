@@ -179,6 +179,8 @@ func TestStrictSchemas(t *testing.T) {
 	}
 
 	req := request(ask)
+	req.Tools = []target.Tool{{Name: "a", Schema: `{"$ref":"#/$defs/a~1b","$defs":{"a/b":{"properties":{"n":{}},"required":["n"]}}}`}}
+	paths{"tools.0.input_schema.properties": `{"n":{}}`, "tools.0.input_schema.required": `["n"]`}.check(t, compile(t, adapters.Anthropic{}, req).Body)
 	req.Settings.Output.Schema = `{"type":"object","$defs":{"n":{"type":"integer","minimum":1}},"properties":{"minimum":{"$ref":"#/$defs/n","description":"Least."}}}`
 	paths{"output_config.format.schema": `{"type":"object","$defs":{"n":{"type":"integer","description":"{\"minimum\":1}"}},` +
 		`"properties":{"minimum":{"description":"Least.","anyOf":[{"$ref":"#/$defs/n"}]}},"additionalProperties":false}`,

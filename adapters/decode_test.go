@@ -117,6 +117,7 @@ func TestLimits(t *testing.T) {
 	if _, err := p.Encode(t.Context(), request(make(messages, limits.Messages+1)...)); !errors.Is(err, limits.ErrExceeded) {
 		t.Errorf("Encode gives %v", err)
 	}
+	wantViolation(t, adapters.OpenAIResponses{}, `{"input":[{"role":"user","content":"`+strings.Repeat("a", 10<<20+1)+`"}]}`, "responses/field-sizes", "input[0].content", false)
 	compile(t, p, decode(t, p, hello(claude, `"a":`+nested(limits.Depth-1))))
 	// Arguments that would take the body past the limit go as text.
 	compile(t, p, request(ask, message.Assistant("", message.CallPart("a", "count", message.JSON(nested(limits.Depth))))))

@@ -14,7 +14,8 @@ import (
 
 // Detect names the format of a request body or of a bare array of messages.
 // Plain text messages that would suit both Anthropic and OpenAI are Anthropic's
-// if the body has max_tokens and names a Claude model, and otherwise OpenAI's.
+// if the body has a member that only Anthropic defines, such as "system", or has
+// max_tokens and names a Claude model. Otherwise they are OpenAI's.
 func Detect(body []byte) (format string, err error) {
 	raw, err := jsonx.Parse(body)
 	if err != nil {

@@ -68,7 +68,8 @@ type OpenAIResponses struct {
 	// MaxTokens is the output limit. It defaults to the request's.
 	MaxTokens int
 	// Params sets other members of the body, such as "reasoning", and wins over
-	// those of a decoded request. A nil value removes a member.
+	// those of a decoded request. A nil value removes a member. "text" is merged
+	// key by key.
 	Params map[string]any
 	// Override, if set, corrects the profile that [target.Lookup] gives.
 	Override func(*target.Profile)
@@ -112,11 +113,13 @@ type Anthropic struct {
 	// Model defaults to the request's if that is this provider's, and otherwise
 	// to claude-sonnet-4-6.
 	Model string
-	// MaxTokens is the output limit. It defaults to the request's. Anthropic requires
-	// one, so with neither it is the options' DefaultMaxTokens, or else 4096.
+	// MaxTokens is the output limit. It defaults to the request's. Anthropic
+	// requires one, so with neither it is [target.Options.DefaultMaxTokens], or
+	// else 4096.
 	MaxTokens int
 	// Params sets other members of the body, such as "thinking", and wins over
-	// those of a decoded request. A nil value removes a member.
+	// those of a decoded request. A nil value removes a member. "output_config"
+	// is merged key by key.
 	Params map[string]any
 	// Override, if set, corrects the profile that [target.Lookup] gives.
 	Override func(*target.Profile)
@@ -163,8 +166,9 @@ type Gemini struct {
 	Model string
 	// MaxTokens is the output limit. It defaults to the request's.
 	MaxTokens int
-	// Params sets other members of the body, such as "generationConfig", and wins over
-	// those of a decoded request. A nil value removes a member.
+	// Params sets other members of the body, such as "safetySettings", and wins
+	// over those of a decoded request. A nil value removes a member.
+	// "generationConfig" and "toolConfig" are merged key by key.
 	Params map[string]any
 	// Override, if set, corrects the profile that [target.Lookup] gives.
 	Override func(*target.Profile)

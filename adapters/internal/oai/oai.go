@@ -93,7 +93,7 @@ func WriteFunction(w *wire.Writer, t target.Tool, rule string, mode wire.Mode, n
 	if !w.Native && parameters != "" {
 		parameters = wire.ObjectSchema(t, rule, notes)
 	}
-	if t.Strict && !(w.Native && (parameters == "" || mode.Maker != target.OpenAI)) {
+	if t.Strict && (!w.Native || parameters != "" && mode.Maker == target.OpenAI) {
 		if parameters == "" {
 			parameters = `{"type":"object","properties":{},"additionalProperties":false}`
 		}

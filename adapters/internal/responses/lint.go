@@ -2,6 +2,7 @@ package responses
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/oai"
@@ -78,13 +79,22 @@ func lintReasoning(l *wire.Linter, path, raw string, after []string, unstored bo
 }
 
 func lintParts(l *wire.Linter, path, content, role string) {
+	lintLength(l, path, content)
 	for at, part := range wire.Items(path, content) {
 		oai.LintMarker(l, at, part)
+		lintLength(l, at+".text", part.Get("text"))
 		if role == "assistant" && part.Text("type") == "input_text" {
 			l.Warn("responses/assistant-parts", at, "an assistant message holds input_text", "use output_text, or a plain string")
 		}
 		if m := wire.FromURL(part.Text("file_data"), ""); part.Text("type") == "input_file" && (wire.Is(m, "audio") || wire.Is(m, "video")) {
 			l.Add(l.Maker == target.OpenAI, "responses/attachments", at+".file_data", "a file of type "+wire.Brief(m.MIMEType)+" is not supported", "send a transcript in its place")
 		}
+	}
+}
+
+func lintLength(l *wire.Linter, path, raw string) {
+	const maxText = 10 << 20
+	if len(raw) > maxText && utf8.RuneCountInString(jsonx.Text(raw)) > maxText {
+		l.Error("responses/field-sizes", path, "the text has more than 10,485,760 characters", "shorten it, or upload it as a file")
 	}
 }

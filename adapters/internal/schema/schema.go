@@ -80,7 +80,7 @@ func ObjectRoot(raw string) string {
 	if t := root.Text("type"); t != "" && t != "object" {
 		return `{"type":"object","properties":{"input":` + raw + `},"required":["input"]}`
 	}
-	p := pool{root: raw, variants: map[string][]string{}}
+	p := pool{refs: newRefs(raw), variants: map[string][]string{}, seen: map[[2]string]bool{}}
 	p.add(root, true)
 	for _, key := range append([]string{"$ref", "type"}, combinators...) {
 		root.Take(key)
@@ -101,10 +101,18 @@ func ObjectRoot(raw string) string {
 }
 
 type pool struct {
-	root            string
+	refs            *refs
 	names, required []string
 	variants        map[string][]string
-	followed        []string
+	seen            map[[2]string]bool
+}
+
+// first reports whether this is the first time that a keyword has the value.
+func (p *pool) first(keyword, value string) bool {
+	key := [2]string{keyword, value}
+	seen := p.seen[key]
+	p.seen[key] = true
+	return !seen
 }
 
 func (p *pool) add(o jsonx.Object, binding bool) {
@@ -117,17 +125,42 @@ func (p *pool) add(o jsonx.Object, binding bool) {
 		}
 	}
 	for _, name := range jsonx.Elements(o.Get("required")) {
-		if binding && !slices.Contains(p.required, name) {
+		if binding && p.first("required", name) {
 			p.required = append(p.required, name)
 		}
 	}
-	if ref, ok := strings.CutPrefix(o.Text("$ref"), "#/"); ok && !slices.Contains(p.followed, ref) {
-		p.followed = append(p.followed, ref)
-		p.add(jsonx.Members(jsonx.Get(p.root, strings.Split(ref, "/")...)), binding)
+	if ref := o.Text("$ref"); strings.HasPrefix(ref, "#/") && p.first("$ref", ref) {
+		p.add(jsonx.Members(p.refs.resolve(ref)), binding)
 	}
 	for _, key := range combinators {
 		for _, branch := range jsonx.Elements(o.Get(key)) {
 			p.add(jsonx.Members(branch), binding && key == "allOf")
 		}
 	}
+}
+
+// refs follows the references within one schema, reading each object once.
+type refs struct {
+	raw  string
+	kids map[string]*refs
+}
+
+func newRefs(raw string) *refs { return &refs{raw: raw} }
+
+var unescape = strings.NewReplacer("~1", "/", "~0", "~")
+
+// resolve returns the schema that a reference such as "#/$defs/a" points at, or "".
+func (r *refs) resolve(ref string) string {
+	for _, key := range strings.Split(ref, "/")[1:] {
+		if r.kids == nil {
+			r.kids = map[string]*refs{}
+			for _, m := range jsonx.Members(r.raw) {
+				r.kids[m.Key] = newRefs(m.Raw)
+			}
+		}
+		if r = r.kids[unescape.Replace(key)]; r == nil {
+			return ""
+		}
+	}
+	return r.raw
 }

@@ -158,14 +158,14 @@ func Recursive(raw string) bool {
 		return false
 	}
 	const visiting, done = 1, 2
-	state := map[string]int{}
+	state, root := map[string]int{}, newRefs(raw)
 	var visit func(ref string) bool
 	visit = func(ref string) bool {
 		if state[ref] != 0 {
 			return state[ref] == visiting
 		}
 		state[ref] = visiting
-		fault := find(jsonx.Get(raw, strings.Split(ref, "/")[1:]...), func(o jsonx.Object) string {
+		fault := find(root.resolve(ref), func(o jsonx.Object) string {
 			if next := o.Text("$ref"); strings.HasPrefix(next, "#") && visit(next) {
 				return next
 			}
