@@ -22,7 +22,6 @@ func BenchmarkEncodeNextTurn(b *testing.B) {
 	for _, format := range formats {
 		b.Run(format, func(b *testing.B) {
 			to, turn := provider(b, format, ""), 0
-			b.ReportAllocs()
 			bench.Compare(b, "B", func() {}, func() {
 				turn++
 				next := req
