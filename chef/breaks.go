@@ -41,7 +41,11 @@ const (
 // explain reports the break, if there is one, and sizes the request for the next.
 func (r *run) explain(p *payload, in AdaptInput, d difference, t thinking) {
 	last := r.record.Sent
-	p.draft.sent.Stable = r.prefixSize(in, d.sent.Tail)
+	if sent := &p.draft.sent; r.budgeted() {
+		sent.Stable = max(0, sent.Estimate-p.meter.counter.Overhead(r.in.settings)-p.meter.messages(in.Messages[sent.Tail:]))
+	} else {
+		sent.Stable = r.prefixSize(in, sent.Tail)
+	}
 	b := PrefixBreak{At: d.broken}
 	switch {
 	case d.broken >= 0:

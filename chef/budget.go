@@ -61,8 +61,11 @@ func (r *run) janitorInput(history []message.Message) janitor.Input {
 	return in
 }
 
-func (r *run) budget(history []message.Message) janitor.Budget {
-	return r.chef.janitor.Budget(r.janitorInput(history))
+// budget measures the request with the window that the compile started from.
+func (r *run) budget() janitor.Budget {
+	in := r.janitorInput(nil)
+	in.Fixed += r.standing.window
+	return r.chef.janitor.Budget(in)
 }
 
 // checkFit measures the body as it will be sent.
@@ -78,7 +81,7 @@ func (r *run) checkFit(p *payload) error {
 		in.Calibration = janitor.Calibration{}
 		p.budget = r.chef.janitor.Budget(in)
 	}
-	p.draft.next = r.forecast(total, r.overflown.History)
+	p.draft.next = r.forecast(total)
 	if p.budget.Fits() || r.overflown.draft == nil {
 		return nil
 	}

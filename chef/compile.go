@@ -47,6 +47,7 @@ type run struct {
 	standing  standing
 	notice    string
 	overflown OverflowOutput
+	uncut     bool      // overflow left the window as it was
 	top       [2]string // the skill and memory blocks that follow the system prompt
 	late      int       // the size of the memory and injection blocks
 	waiting   bool      // append-only mode has blocks that it cannot add yet
@@ -112,7 +113,7 @@ func (r *run) pipeline(ctx context.Context) (Payload, error) {
 	if err != nil {
 		return none, err
 	}
-	handoff, err := ph.handoff.run(ctx, r, HandoffInput{History: window, Budget: r.budget(window)})
+	handoff, err := ph.handoff.run(ctx, r, HandoffInput{History: window, Budget: r.budget()})
 	if err != nil {
 		return none, err
 	}

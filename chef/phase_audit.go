@@ -3,14 +3,20 @@ package chef
 import (
 	"context"
 	"fmt"
+
+	"github.com/contextchef/contextchef/chef/internal/steps"
 )
 
 func (r *run) audit(_ context.Context, in AuditInput) (AuditOutput, error) {
 	if r.record.Warned {
 		return AuditOutput{}, nil
 	}
-	volatile := ""
-	for i, m := range in.Payload.data().encoded.Messages {
+	msgs, volatile, from := in.Payload.data().encoded.Messages, "", 0
+	if in.Payload.data().draft.sent.Changers == "" { // no handler has moved a block out of the tail
+		from = tailStart(msgs[:steps.BeforePrefill(msgs)])
+	}
+	for i := from; i < len(msgs); i++ {
+		m := msgs[i]
 		for j := range m.Len() {
 			part := m.Part(j)
 			if volatile == "" && part.Label().Volatile {

@@ -36,12 +36,12 @@ func (r *run) window(ctx context.Context, transformed []message.Message) ([]mess
 		}
 	}
 	window := r.record.Window(r.history)
-	if err := r.measureStanding(ctx); err != nil {
+	if err := r.measureStanding(ctx, window); err != nil {
 		return nil, err
 	}
 	if report := r.record.Usage; report.Reported > 0 && report.Estimated == 0 {
 		// It came before any request, so it is of the history as it stands.
-		r.record.Usage.Estimated = r.budget(window).Current
+		r.record.Usage.Estimated = r.budget().Current
 	}
 	return window, nil
 }
@@ -87,11 +87,11 @@ func (r *run) compact(ctx context.Context, history []message.Message) (OverflowO
 // runOverflow runs the phase and writes its result to the draft. Only the
 // Janitor's cut is remembered: what middleware changes, it changes on each compile.
 func (r *run) runOverflow(ctx context.Context, window []message.Message) error {
-	out, err := r.chef.phases.overflow.run(ctx, r, OverflowInput{History: window, Budget: r.budget(window)})
+	out, err := r.chef.phases.overflow.run(ctx, r, OverflowInput{History: window, Budget: r.budget()})
 	if d := r.drafts.overflow.Load(); out.draft == nil && d != nil && (out.Result != nil || d.changed && sameMessages(out.History, d.History)) {
 		out.draft, out.Result = d, cmp.Or(out.Result, d.Result.Clone())
 	}
-	if out.draft != nil && out.draft.changed && sameMessages(out.History, window) {
+	if r.uncut = sameMessages(out.History, window); r.uncut && out.draft != nil && out.draft.changed {
 		out.draft, out.Result = nil, nil // middleware threw the cut away
 	}
 	r.chef.emitCompressEnd(ctx, CompressEnd{Compressed: err == nil && out.Result != nil && out.Result.Compressed})

@@ -8,9 +8,10 @@ import (
 	"github.com/contextchef/contextchef/chef/message"
 )
 
-// standing is the size of what a request holds beside its history, as far as
-// that is known before overflow.
+// standing is the size of what a request holds, as far as that is known before
+// overflow.
 type standing struct {
+	window int // the history
 	frame  int // system prompt, tools and overhead
 	blocks int // skill, state, announcements, guardrail and revision notes
 	late   int // what is expected after overflow: memory, injections and repairs
@@ -25,11 +26,12 @@ func isLate(section string) bool {
 	return Section(section) == SectionMemory || Section(section) == SectionInjection
 }
 
-func (r *run) measureStanding(ctx context.Context) (err error) {
+func (r *run) measureStanding(ctx context.Context, window []message.Message) (err error) {
 	if !r.budgeted() {
 		return nil
 	}
 	m, ledger, s := r.meter(), r.record.Ledger, &r.standing
+	s.window = m.messages(window)
 	s.frame = m.messages(r.started.SystemPrompt) + m.frame(r.started.Tools)
 	s.attached, s.inForce = r.ledgerSize(), ledger.InForce()
 	blocks, _ := r.blocks(AssembleInput{Skill: r.in.skillBlock, DynamicStateXML: r.in.stateXML})
@@ -87,13 +89,16 @@ type forecast struct {
 }
 
 // forecast takes what this request, of the given size, holds that overflow could not know.
-func (r *run) forecast(total int, history []message.Message) (f forecast) {
-	m := r.meter()
+func (r *run) forecast(total int) (f forecast) {
+	m, history := r.meter(), r.standing.window
+	if !r.uncut {
+		history = m.messages(r.overflown.History)
+	}
 	added := r.standing.blocks + m.text(r.notice) + r.late
 	if r.appendOnly {
 		added = r.ledgerSize()
 	}
-	if late := r.late + max(0, total-r.standing.frame-added-m.messages(history)); r.canMakeRoom(late) {
+	if late := r.late + max(0, total-r.standing.frame-added-history); r.canMakeRoom(late) {
 		f.late = late
 	}
 	now := r.record.Ledger.InForce()

@@ -86,7 +86,7 @@ type Usage struct {
 	// Prompt is the size of the whole prompt in tokens, cached or not.
 	Prompt int `json:"prompt"`
 	// Summed says that the provider ran the model more than once, as it does for
-	// its own tools, and that Prompt adds those passes up.
+	// its own tools, so that Prompt is not the size of what was sent.
 	Summed bool `json:"summed,omitzero"`
 	// CacheRead and CacheWrite are the parts of Prompt that were read from and
 	// written to the cache.

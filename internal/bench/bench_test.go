@@ -41,7 +41,9 @@ func loaded(tb testing.TB, cfg chef.Config, req target.Request) *chef.Chef {
 
 func compile(tb testing.TB, c *chef.Chef, to target.Adapter) []byte {
 	p, err := c.Compile(tb.Context(), to)
-	must(tb, err)
+	if err != nil {
+		tb.Fatal(err)
+	}
 	return p.Body()
 }
 
