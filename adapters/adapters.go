@@ -32,6 +32,7 @@ import (
 	"github.com/contextchef/contextchef/adapters/internal/responses"
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/rope"
 )
 
 // Provider is one of this package's adapters. Other packages cannot implement
@@ -124,6 +125,12 @@ func (a adapter) encode(ctx context.Context, req target.Request) (target.Encoded
 		return target.Encoded{}, err
 	}
 	t := encode.Target{Dialect: a.dialect, Profile: a.profile(req.Settings), Guessed: a.modelFor(req.Settings) == "", Params: a.params}
+	if offer := rope.OfferIn(ctx); offer != nil {
+		switch offer.To.(type) {
+		case OpenAI, OpenAIResponses, Anthropic, Gemini:
+			t.Offer = offer
+		}
+	}
 	out, broken, err := encode.Encode(t, req)
 	if err != nil {
 		return target.Encoded{}, fmt.Errorf("%s: %w", a.dialect.Format, err)

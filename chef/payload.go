@@ -1,7 +1,6 @@
 package chef
 
 import (
-	"bytes"
 	"maps"
 	"net/http"
 	"slices"
@@ -10,13 +9,20 @@ import (
 	"github.com/contextchef/contextchef/chef/memory"
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/rope"
 )
 
 // Payload is a compiled request. It is immutable: its methods return copies.
 type Payload struct{ d *payload }
 
+// written is an adapter's result, with the body apart.
+type written struct {
+	target.Encoded
+	body rope.Rope
+}
+
 type payload struct {
-	encoded     target.Encoded
+	encoded     written
 	tools       []target.Tool
 	meter       meter
 	budget      janitor.Budget
@@ -44,7 +50,7 @@ func (p Payload) with(change func(*payload)) Payload {
 
 // Body returns the JSON to send, exactly as it is. Unmarshalling it into a
 // provider SDK's parameter type loses data.
-func (p Payload) Body() []byte { return bytes.Clone(p.data().encoded.Body) }
+func (p Payload) Body() []byte { return p.data().encoded.body.Bytes() }
 
 // Header returns the headers that this body needs, such as beta flags. Add the
 // content type, your credentials and, for Anthropic, anthropic-version.
@@ -74,7 +80,7 @@ func (p Payload) ToolNames() map[string]string { return maps.Clone(p.data().enco
 // WithBody returns the payload with another body, for middleware. The chef neither
 // checks nor measures it, and reports no prefix break that it causes.
 func (p Payload) WithBody(body []byte) Payload {
-	return p.with(func(d *payload) { d.encoded.Body = bytes.Clone(body) })
+	return p.with(func(d *payload) { d.encoded.body = rope.Rope{string(body)} })
 }
 
 // WithHeader returns the payload with other headers, for middleware.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/contextchef/contextchef/chef/internal/session"
 	"github.com/contextchef/contextchef/chef/target"
+	"github.com/contextchef/contextchef/internal/rope"
 )
 
 func (r *run) adapt(ctx context.Context, in AdaptInput) (AdaptOutput, error) {
@@ -38,7 +39,7 @@ func (r *run) adapt(ctx context.Context, in AdaptInput) (AdaptOutput, error) {
 	return out, r.chef.runAfterAdapt(ctx, AfterAdapt{Payload: out.Payload})
 }
 
-func (r *run) encode(ctx context.Context, in AdaptInput, t thinking) (target.Encoded, error) {
+func (r *run) encode(ctx context.Context, in AdaptInput, t thinking) (written, error) {
 	req := target.Request{Messages: t.messages, Tools: in.Tools, Settings: r.in.settings, Options: target.Options{
 		Cache: r.cfg.Cache, CacheTTL: r.cfg.CacheTTL, Strict: r.strict, KeepForeignThinking: r.cfg.KeepForeignThinking,
 		DefaultMaxTokens: r.defaultReserve(), DropStaleThinking: t.dropStale,
@@ -46,11 +47,16 @@ func (r *run) encode(ctx context.Context, in AdaptInput, t thinking) (target.Enc
 	if d := r.overflown.draft; d != nil {
 		req.Options.CompactAt = d.CompactAt
 	}
-	encoded, err := r.adapter.Encode(ctx, req)
+	offer := &rope.Offer{To: r.adapter}
+	encoded, err := r.adapter.Encode(rope.WithOffer(ctx, offer), req)
 	if encoded.Messages == nil {
 		encoded.Messages = req.Messages
 	}
-	return encoded, err
+	if offer.Body == nil {
+		offer.Body = rope.Rope{string(encoded.Body)}
+	}
+	encoded.Body = nil
+	return written{encoded, offer.Body}, err
 }
 
 // adaptDraft is what the session is to remember if this payload is the one returned.

@@ -1,12 +1,14 @@
 package chef_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/contextchef/contextchef/adapters"
 	"github.com/contextchef/contextchef/chef"
 	"github.com/contextchef/contextchef/chef/janitor"
 	"github.com/contextchef/contextchef/chef/memory"
@@ -15,6 +17,20 @@ import (
 	"github.com/contextchef/contextchef/chef/skill"
 	"github.com/contextchef/contextchef/chef/target"
 )
+
+// shouting rewrites what the adapter inside it gives.
+type shouting struct{ adapters.OpenAI }
+
+func (s shouting) Encode(ctx context.Context, req target.Request) (target.Encoded, error) {
+	out, err := s.OpenAI.Encode(ctx, req)
+	out.Body = []byte(strings.ToUpper(string(out.Body)))
+	return out, err
+}
+
+func TestAnAdapterThatWrapsABuiltInOneGetsItsBody(t *testing.T) {
+	c := newChef(t, chef.Config{}, chat(1)...)
+	equal(t, "the body", body(t, c, shouting{gpt}), strings.ToUpper(body(t, c, gpt)))
+}
 
 func TestPlacement(t *testing.T) {
 	question := messages{message.User("Q")}

@@ -9,6 +9,7 @@ import (
 	"github.com/contextchef/contextchef/adapters/internal/jsonx"
 	"github.com/contextchef/contextchef/adapters/internal/wire"
 	"github.com/contextchef/contextchef/chef/message"
+	"github.com/contextchef/contextchef/internal/rope"
 )
 
 const invalidUnicode = "replaced invalid UTF-8 or half a surrogate pair with U+FFFD"
@@ -57,18 +58,17 @@ type placed struct {
 	joins bool
 }
 
-func writeBody(j *wire.Job, s *scratch) error {
+func writeBody(j *wire.Job, s *scratch) (rope.Rope, error) {
 	pieces := room(&s.pieces, len(j.Entries))
 	j.Out.Messages = make([]message.Message, len(j.Entries))
 	var betas []string
-	size := 0
 	for i, e := range j.Entries {
 		c := written(j, i)
 		if c.invalid {
-			return fmt.Errorf("messages[%d]: %w", e.Source, errBadOrigin)
+			return nil, fmt.Errorf("messages[%d]: %w", e.Source, errBadOrigin)
 		}
 		j.Report("messages", e.Source, &c.notes)
-		j.Out.Messages[i], size = e.Message, size+c.size
+		j.Out.Messages[i] = e.Message
 		for n := range c.pieces {
 			p := placed{Piece: &c.pieces[n]}
 			if len(pieces) > 0 && p.Group != "" && p.Group == pieces[len(pieces)-1].Group {
@@ -88,7 +88,7 @@ func writeBody(j *wire.Job, s *scratch) error {
 	if j.Out.Header == nil {
 		j.Out.Header = http.Header{}
 	}
-	return assemble(j, pieces, size)
+	return assemble(j, pieces)
 }
 
 // apart reports whether two neighbours were separate messages of this format.
@@ -97,7 +97,7 @@ func apart(j *wire.Job, a, b wire.Entry) bool {
 }
 
 // assemble puts the conversation last, so that successive bodies share a prefix.
-func assemble(j *wire.Job, pieces []placed, size int) error {
+func assemble(j *wire.Job, pieces []placed) (rope.Rope, error) {
 	w := wire.NewWriter(j.Dialect.Format, j.Request.Settings.Origin)
 	key, split := j.Dialect.MessagesKey, 0
 	for split < len(pieces) && pieces[split].Member != "" {
@@ -121,51 +121,53 @@ func assemble(j *wire.Job, pieces []placed, size int) error {
 		j.Note(wire.Repaired, wire.RuleUnicode, "settings", invalidUnicode)
 	}
 	if !jsonx.Valid(head) {
-		return fmt.Errorf("settings: %w", errBadOrigin)
+		return nil, fmt.Errorf("settings: %w", errBadOrigin)
 	}
 	tools := ""
 	if len(j.Tools) > 0 {
 		tools = j.Dialect.JoinTools(j.Tools, w)
 	}
-	b := append(make([]byte, 0, len(head)+len(tools)+size+64), head[:len(head)-1]...)
+	b := append(make(rope.Rope, 0, 4*len(pieces)+16), head[:len(head)-1])
+	member := func(key string) {
+		if len(b) > 1 || head != "{}" {
+			b = append(b, ",")
+		}
+		b = append(b, `"`, key, `":`)
+	}
 	if tools != "" {
-		b = append(appendKey(b, "tools"), tools...)
+		member("tools")
+		b = append(b, tools)
 	}
 	if len(lead) > 0 {
-		b = appendPieces(appendKey(b, leadKey), lead)
+		member(leadKey)
+		b = appendPieces(b, lead)
 	}
 	switch {
 	case len(rest) == 1 && rest[0].Alone != "":
-		b = append(appendKey(b, key), rest[0].Alone...)
+		member(key)
+		b = append(b, rest[0].Alone)
 	case len(rest) > 0:
-		b = append(appendPieces(append(appendKey(b, key), '['), rest), ']')
+		member(key)
+		b = append(appendPieces(append(b, "["), rest), "]")
 	}
-	j.Out.Body = append(b, '}')
-	return nil
+	return append(b, "}"), nil
 }
 
-func appendKey(b []byte, key string) []byte {
-	if len(b) > 1 {
-		b = append(b, ',')
-	}
-	return append(append(append(b, '"'), key...), `":`...)
-}
-
-func appendPieces(b []byte, pieces []placed) []byte {
+func appendPieces(b rope.Rope, pieces []placed) rope.Rope {
 	for i, p := range pieces {
 		if i > 0 {
-			b = append(b, ',')
+			b = append(b, ",")
 		}
 		last := i == len(pieces)-1 || !pieces[i+1].joins
 		if !p.joins && last && p.Short != "" {
-			b = append(b, p.Short...)
+			b = append(b, p.Short)
 			continue
 		}
 		if !p.joins {
-			b = append(b, p.Open...)
+			b = append(b, p.Open)
 		}
-		if b = append(b, p.Blocks...); last {
-			b = append(b, p.Close...)
+		if b = append(b, p.Blocks); last {
+			b = append(b, p.Close)
 		}
 	}
 	return b

@@ -13,6 +13,7 @@ import (
 	"github.com/contextchef/contextchef/chef/message"
 	"github.com/contextchef/contextchef/chef/target"
 	"github.com/contextchef/contextchef/internal/limits"
+	"github.com/contextchef/contextchef/internal/rope"
 )
 
 // Target is what an adapter knows beyond the request.
@@ -22,6 +23,8 @@ type Target struct {
 	// Guessed says that nobody named the model.
 	Guessed bool
 	Params  map[string]any
+	// Offer, if set, takes the body.
+	Offer *rope.Offer
 }
 
 // Encode returns the encoded request and, for a strict one, the repairs that it
@@ -52,8 +55,14 @@ func Encode(t Target, req target.Request) (target.Encoded, []target.Change, erro
 		j.Dialect.Arrange(j)
 	}
 	mark(j)
-	if err := writeBody(j, s); err != nil {
+	body, err := writeBody(j, s)
+	if err != nil {
 		return target.Encoded{}, nil, err
+	}
+	if t.Offer != nil {
+		t.Offer.Body = body
+	} else {
+		j.Out.Body = body.Bytes()
 	}
 	return j.Out, j.Broken, nil
 }
