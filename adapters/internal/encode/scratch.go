@@ -12,14 +12,15 @@ type scratch struct {
 	mended, paired []wire.Entry
 	pieces         []placed
 	ids            ids
+	mostIDs        int
 }
 
 var scratches = sync.Pool{New: func() any { return &scratch{ids: ids{}} }}
 
 func (s *scratch) release() {
-	// Clearing takes time in proportion to the largest size that there ever was.
-	if cap(s.mended)+cap(s.pieces)+len(s.ids) > 1<<15 {
-		return
+	// Clearing a map takes time in proportion to the largest size that it ever had.
+	if s.mostIDs = max(s.mostIDs, len(s.ids)); s.mostIDs > 4*len(s.ids)+1024 {
+		s.ids, s.mostIDs = ids{}, 0
 	}
 	clear(s.mended[:cap(s.mended)])
 	clear(s.paired[:cap(s.paired)])
