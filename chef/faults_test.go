@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -65,9 +66,9 @@ func TestAFaultAtAnyPointLeavesTheSessionAsBeforeOrAsAfter(t *testing.T) {
 	for _, kind := range []string{"error", "cancel"} {
 		for at, reached := 0, true; reached; at++ {
 			ctx, cancel := context.WithCancel(t.Context())
-			calls := 0
+			var calls atomic.Int64
 			point := func(ctx context.Context) error {
-				if calls++; calls-1 != at {
+				if calls.Add(1)-1 != int64(at) {
 					return nil
 				} else if kind == "cancel" {
 					cancel()
@@ -79,7 +80,7 @@ func TestAFaultAtAnyPointLeavesTheSessionAsBeforeOrAsAfter(t *testing.T) {
 			c := eventful(t, storespy.New(st, func(ctx context.Context, _ storespy.Call) error { return point(ctx) }), 28, point)
 			p, err := c.Compile(ctx, gpt)
 			cancel()
-			if reached = calls > at; !reached && at < 25 {
+			if reached = calls.Load() > int64(at); !reached && at < 25 {
 				t.Fatalf("only %d points", at)
 			}
 			now := record(t, st)
@@ -92,7 +93,7 @@ func TestAFaultAtAnyPointLeavesTheSessionAsBeforeOrAsAfter(t *testing.T) {
 			case err != nil && (now != before && now != after || !errors.Is(err, errFault) && !errors.Is(err, context.Canceled)):
 				t.Fatalf("%s at %d: %v, leaving %s", kind, at, err, now)
 			}
-			calls = at + 1
+			calls.Store(int64(at) + 1)
 			equal(t, fmt.Sprint("the retry after ", kind, " at ", at), body(t, c, gpt), want)
 		}
 	}
